@@ -1,6 +1,7 @@
 """Array types, and the checks that arguments share."""
 
 from collections.abc import Sequence
+from math import inf
 from numbers import Integral, Real
 from typing import Any, TypeAlias, cast
 
@@ -80,3 +81,14 @@ def require_room(shape: Sequence[int], what: str) -> None:
     if np.prod(shape, dtype=np.float64) > MAX_DENSE_ENTRIES:
         size = " × ".join(f"{side:,}" for side in shape)
         raise ValueError(f"{what} would need {size} numbers; the limit is {MAX_DENSE_ENTRIES:,}")
+
+
+def one_of(value: Any, choices: Sequence[str], name: str) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
+def positive(value: Any, name: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < inf:
+        raise ValueError(f"{name} must be a positive, finite number, not {value!r}")
+    return float(value)

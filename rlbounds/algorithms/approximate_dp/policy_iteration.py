@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from ...approximation import Projection
 from ...mdp import MDP
+from ...mdp.starts import first_policy
 from ...numerics.arrays import Floats, Ints
 from ...solvers import Evaluation, evaluate
-from ..least_squares.policy_iteration import first_policy
 from .setting import checked_iterations, projection_for
 
 

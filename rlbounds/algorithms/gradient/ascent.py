@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP, policies
-from ...numerics.arrays import Floats, Ints, require_room
+from ...mdp.scales import require_discount, reward_range
+from ...mdp.starts import start_of
+from ...numerics.arrays import Floats, Ints, one_of, positive, require_room
 from ...solvers import evaluate, occupancy
-from .options import one_of, positive, recorded, require_discount, reward_range, start_of
+from .options import recorded
 from .softmax import SoftmaxPolicy
 from .updates import NATURAL, PROJECTED, SOFTMAX, Climber, Rule, advance, climb_densely, observe
 

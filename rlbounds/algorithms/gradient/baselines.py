@@ -6,8 +6,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...numerics.arrays import Floats, count, discount, finite_array
-from .options import one_of
+from ...numerics.arrays import Floats, count, discount, finite_array, one_of
 
 BatchBaseline = Literal["none", "mean", "leave_one_out"]
 Weighting = Literal["discounted", "undiscounted"]

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP, policies
-from ...numerics.arrays import Floats, count, require_room
+from ...mdp.scales import require_discount, reward_range
+from ...numerics.arrays import Floats, count, positive, require_room
 from ...solvers import evaluate, occupancy
 from .flows import advantages
-from .options import positive, require_discount, reward_range
 
 
 @dataclass(frozen=True, eq=False)

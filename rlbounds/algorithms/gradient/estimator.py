@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP
-from ...numerics.arrays import Array, Floats, Seed, count, require_room
+from ...mdp.starts import start_of
+from ...numerics.arrays import Array, Floats, Seed, count, one_of, require_room
 from ...numerics.streams import streams
 from ...numerics.threads import spread
 from .baselines import Weighting, batch_coefficients, steps_before_lottery
 from .flows import advantages, require_ending, stage_values, start_flow
-from .options import one_of, start_of
 from .sampling import MAX_RECORD, Recipe, Tables, add_estimates
 from .softmax import SoftmaxPolicy
 

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP
-from ...numerics.arrays import Floats, count, require_room
+from ...mdp.starts import start_of
+from ...numerics.arrays import Floats, count, one_of, require_room
 from ...solvers import occupancy
 from .flows import advantages, average_flow, stage_values, start_flow
-from .options import one_of, start_of
 from .softmax import SoftmaxPolicy
 
 Objective = Literal["start", "average_reward", "average_value"]

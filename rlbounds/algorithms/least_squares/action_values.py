@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 from ...mdp import MDP
 from ...mdp.arguments import pair_features
 from ...mdp.counts import sample_count
+from ...mdp.starts import first_policy
 from ...numerics.arrays import Floats, Ints, Seed, count, require_room
 from ...numerics.streams import streams
 from ...solvers.concentrability import pair_weights
 from ..approximate_dp.setting import checked_features, checked_iterations
 from .moments import split
-from .policy_iteration import first_policy
 from .prediction import live_weights
 from .whitening import whiten
 

@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 
 from ...mdp import MDP
 from ...mdp.counts import sample_count
+from ...mdp.starts import start_law
 from ...numerics.arrays import Floats, Seed, count
 from ...numerics.streams import streams
 from . import moments
-from .prediction import Prediction, checked_decay, live_weights, start_law
+from .prediction import Prediction, checked_decay, live_weights
 from .whitening import Whitened, whiten
 
 MAX_PATH_STEPS = 10**10

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP
+from ...mdp.scales import largest_reward
+from ...mdp.starts import first_policy
 from ...numerics.arrays import Floats, Ints, Mask, Seed, count
 from ..approximate_dp.setting import checked_features, checked_iterations
 from .estimators import Estimator, Sampling, iid_estimator, lstd_estimator
@@ -88,19 +90,6 @@ def brm_pi(
         return iid_estimator(problem, residual=True, double=bool(double_sampling))
 
     return _iterate(mdp, features, live_weights(mdp, weights), prepare, n, iterations, start, rng, clip=False)
-
-
-def first_policy(mdp: MDP, start: ArrayLike | None) -> Ints:
-    policy = mdp.greedy(np.zeros(mdp.n_states)) if start is None else mdp.as_policy(start, "start")
-    if policy.ndim != 1:
-        raise ValueError("start must give one action for each state, not probabilities")
-    return policy
-
-
-def largest_reward(mdp: MDP) -> float:
-    """Rmax: the largest size of a reward that can be drawn."""
-    assert mdp.outcomes.reward is not None
-    return float(np.abs(mdp.outcomes.reward).max())
 
 
 def _iterate(

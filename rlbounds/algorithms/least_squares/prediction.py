@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ...mdp import MDP, policies
 from ...mdp.chain import MarkovChain
+from ...mdp.starts import start_law
 from ...numerics.arrays import Array, Floats, Ints
 from ...solvers import evaluate
 from .whitening import Whitened, whiten
@@ -124,14 +125,6 @@ def checked_decay(trace_decay: float) -> float:
 def live_weights(mdp: MDP, weights: ArrayLike | None) -> Floats:
     """For methods that change their policy: by default, uniform over the states that are not terminal."""
     return mdp.as_weights(~mdp.terminal | mdp.terminal.all() if weights is None else weights)
-
-
-def start_law(mdp: MDP, law: Floats | None = None) -> Floats:
-    """``law``, by default ``mdp.initial``, given that the episode has at least one step."""
-    live = np.where(mdp.terminal, 0.0, mdp.initial if law is None else law)
-    if not live.any():
-        raise ValueError("every start state is terminal, so no step is ever taken")
-    return live / float(live.sum())
 
 
 def on_policy_weights(mdp: MDP, policy: ArrayLike) -> Floats:

@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP
-from ...numerics.arrays import Array, Seed, count, require_room
-from ..gradient.options import one_of, positive
-from ..least_squares.prediction import start_law
+from ...mdp.starts import start_law
+from ...numerics.arrays import Array, Seed, count, one_of, positive, require_room
 from ..online.schedules import Schedule, as_schedule
 from ..online.settings import Learner, Options, ceiling
 from ..online.state import Q_LEARNING

@@ -6,8 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...numerics.arrays import Array, Floats, Seed, count, finite_array, require_room
-from ..gradient.options import positive
+from ...numerics.arrays import Array, Floats, Seed, count, finite_array, positive, require_room
 from .extra import require_extra
 from .network import Layers, forward, initial_layers, layer_sizes
 

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from ...mdp import MDP, policies
 from ...mdp.arguments import pair_features
+from ...mdp.scales import largest_reward
+from ...mdp.starts import start_law
 from ...numerics.arrays import Array, Floats, require_room
-from ..least_squares.policy_iteration import largest_reward
-from ..least_squares.prediction import start_law
 from ..online.settings import Options
 from ..online.tables import escape_limit
 

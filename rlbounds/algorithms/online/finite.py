@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from ...mdp import MDP, policies
 from ...mdp.arguments import pair_features
 from ...mdp.layouts import is_sparse
+from ...mdp.scales import largest_reward
+from ...mdp.starts import start_law
 from ...numerics.arrays import Floats, Mask
-from ..least_squares.policy_iteration import largest_reward
-from ..least_squares.prediction import start_law
 from .loop import NEVER
 from .running import Experiment
 from .settings import Learner, Options, ceiling, make_rule

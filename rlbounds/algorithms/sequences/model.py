@@ -12,8 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp.arguments import indices
-from ...numerics.arrays import Floats, Ints, Seed, count, finite_array, read_only, require_room
-from ..gradient.options import positive
+from ...numerics.arrays import Floats, Ints, Seed, count, finite_array, positive, read_only, require_room
 
 MAX_TABLE, MAX_ENUMERATED = 2**22, 2**18
 _LARGEST_LOGIT = 1e100

@@ -4,8 +4,7 @@ from copy import copy
 
 import numpy as np
 
-from ...numerics.arrays import Floats, Ints, Seed, count, read_only, require_room
-from ..gradient.options import positive
+from ...numerics.arrays import Floats, Ints, Seed, count, positive, read_only, require_room
 from .model import SequenceModel, context_count
 
 

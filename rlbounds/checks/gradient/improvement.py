@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike
 from scipy.special import kl_div
 
 from ... import algorithms, bounds
-from ...algorithms.gradient.options import positive, reward_range
-from ...numerics.arrays import UNIT_ROUNDOFF, Floats, count
+from ...mdp.scales import reward_range
+from ...numerics.arrays import UNIT_ROUNDOFF, Floats, count, positive
 from ..judging import Measured, along_run, compare, judge, not_applicable
 from ..result import Result
 from ..truth import GroundTruth

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ... import algorithms, bounds
-from ...algorithms.gradient.options import reward_range
+from ...mdp.scales import reward_range
 from ...numerics.arrays import Floats, count
 from ..judging import Measured, along_run, judge, largest, not_applicable
 from ..result import Result

@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 from ... import bounds
 from ...algorithms.least_squares.estimators import path_estimator
 from ...algorithms.least_squares.limits import solve_td
-from ...algorithms.least_squares.prediction import Prediction, start_law
+from ...algorithms.least_squares.prediction import Prediction
 from ...algorithms.least_squares.whitening import whiten
 from ...mdp import MDP
 from ...mdp.chain import MarkovChain
+from ...mdp.starts import start_law
 from ...numerics.arrays import Seed, count
 from ...numerics.norms import norm
 from ..judging import not_applicable

@@ -14,11 +14,12 @@ from numpy.typing import ArrayLike
 
 from ... import algorithms, bounds
 from ...algorithms.least_squares.limits import minimise_residual, solve_td
-from ...algorithms.least_squares.policy_iteration import first_policy, largest_reward
 from ...algorithms.least_squares.prediction import Prediction, live_features, live_weights
 from ...algorithms.least_squares.whitening import whiten
 from ...mdp import MDP
 from ...mdp.counts import MAX_SAMPLES, sample_count
+from ...mdp.scales import largest_reward
+from ...mdp.starts import first_policy
 from ...numerics.arrays import Floats, Ints, Seed, count
 from ..judging import not_applicable
 from ..result import Result

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ... import bounds
-from ...algorithms.least_squares.policy_iteration import largest_reward
 from ...algorithms.least_squares.prediction import live_weights
 from ...mdp import MDP
+from ...mdp.scales import largest_reward
 from ...numerics.arrays import Array, Floats
 from ...numerics.norms import norm
 from ...solvers.concentrability import MAX_STATES, concentrability, one_step_concentrability, pair_weights

@@ -9,9 +9,9 @@ from functools import cached_property, partial
 import numpy as np
 
 from ... import algorithms
-from ...algorithms.least_squares.policy_iteration import largest_reward
 from ...algorithms.least_squares.prediction import Prediction, live_weights
 from ...mdp import MDP, policies
+from ...mdp.scales import largest_reward
 from ...numerics.arrays import Floats
 from ..result import Result, Verdict
 from ..stage import Findings, Setup, Stages, findings

@@ -9,9 +9,8 @@ import numpy as np
 
 from ... import bounds
 from ...algorithms import neural_q_learning
-from ...algorithms.gradient.options import positive
 from ...mdp import MDP, policies
-from ...numerics.arrays import Seed, count
+from ...numerics.arrays import Seed, count, positive
 from ..claims import check_rate
 from ..judging import not_applicable
 from ..result import Result, Verdict

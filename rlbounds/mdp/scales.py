@@ -1,0 +1,21 @@
+"""How large a model's rewards are, and whether it discounts them."""
+
+import numpy as np
+
+from .model import MDP
+
+
+def largest_reward(mdp: MDP) -> float:
+    """Rmax: the largest size of a reward that can be drawn."""
+    assert mdp.outcomes.reward is not None
+    return float(np.abs(mdp.outcomes.reward).max())
+
+
+def reward_range(mdp: MDP) -> float:
+    """The length of an interval that holds every mean reward; 1 if they are all equal."""
+    return float(np.ptp(mdp.R[mdp.available])) or 1.0
+
+
+def require_discount(mdp: MDP, what: str = "this method") -> None:
+    if mdp.gamma == 1:
+        raise ValueError(f"{what} needs gamma < 1; use mdp.with_gamma")
