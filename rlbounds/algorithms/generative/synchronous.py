@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP
-from ...mdp.counts import sample_count
+from ...mdp.counts import MAX_SAMPLES
 from ...mdp.operators import draw_outcome
 from ...numerics.arrays import Array, Floats, Ints, Seed, count, require_room
+from ...numerics.checkpoints import listed_times
 from ...numerics.compile import kernel
 from ...numerics.streams import streams, uniform
 from ...numerics.threads import spread
@@ -54,7 +55,7 @@ def synchronous_q_learning(
     array([1. , 1.5])
     """
     access, runs = Access.of(mdp, known_rewards), count(runs, "runs")
-    marks = np.array([sample_count(k, "iterations") for k in np.ravel(iterations).tolist()], np.int64)
+    marks = listed_times(iterations, "iterations", 1, MAX_SAMPLES)
     if not len(marks) or (np.diff(marks) <= 0).any():
         raise ValueError("iterations must be a count, or an increasing list of counts")
     if power is not None and not (isinstance(power, Real) and 0 < float(power) <= 1):

@@ -12,8 +12,8 @@ from ...mdp import MDP, policies
 from ...mdp.scales import require_discount, reward_range
 from ...mdp.starts import start_of
 from ...numerics.arrays import Floats, Ints, one_of, positive, require_room
+from ...numerics.checkpoints import recorded
 from ...solvers import evaluate, occupancy
-from .options import recorded
 from .softmax import SoftmaxPolicy
 from .updates import NATURAL, PROJECTED, SOFTMAX, Climber, Rule, advance, climb_densely, observe
 

@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 
 from ...mdp import MDP
 from ...numerics.arrays import Floats, Ints, Mask, Seed, count, require_room
+from ...numerics.checkpoints import recorded
 from ...numerics.streams import streams
 from .baselines import Weighting
 from .estimator import STEPS_PER_CALL, Baseline, Reinforce
-from .options import StepSize, recorded, step_sizes
+from .options import StepSize, step_sizes
 from .softmax import SoftmaxPolicy
 
 _LARGEST = 1e100

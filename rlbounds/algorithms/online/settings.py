@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...numerics.arrays import Ints, Seed, count, finite_array, require_room
+from ...numerics.arrays import Ints, Seed, count, finite_array
+from ...numerics.checkpoints import checkpoint_times, run_length
 from .loop import NEVER
 from .schedules import Schedule, as_schedule
 from .state import PREDICTION, Rule, Traces, Window
@@ -107,9 +108,7 @@ class Options:
         if (self.steps is None) == (self.episodes is None):
             raise ValueError("give the length of a run as either steps= or episodes=")
         unit = "steps" if self.episodes is None else "episodes"
-        vars(self).update({name: count(getattr(self, name), name) for name in (unit, "runs")})
-        if self.length > 2**53:
-            raise ValueError(f"{unit} is {self.length:,}; the limit is 2⁵³")
+        vars(self).update({unit: run_length(getattr(self, unit), unit), "runs": count(self.runs, "runs")})
         if self.max_steps is not None:
             endless = isinstance(self.max_steps, Real) and self.max_steps >= NEVER
             vars(self).update(max_steps=NEVER if endless else count(self.max_steps, "max_steps"))
@@ -121,17 +120,7 @@ class Options:
         return self.steps or self.episodes or 0
 
     def times(self) -> Ints:
-        """The checkpoints. The end of the run is always the last."""
-        if np.ndim(self.checkpoints) == 0:
-            number = min(count(self.checkpoints, "checkpoints"), self.length)
-            require_room((self.runs, number), "the checkpoints")
-            return np.linspace(0, self.length, number + 1)[1:].round().astype(np.int64)
-        times = finite_array(self.checkpoints, "checkpoints")
-        if times.ndim != 1 or ((times < 0) | (times > self.length) | (times % 1 != 0)).any():
-            raise ValueError(
-                f"checkpoints must be a count, or a list of whole numbers from 0 to {self.length}"
-            )
-        return np.union1d(times, [self.length]).astype(np.int64)
+        return checkpoint_times(self.checkpoints, self.length, self.runs)
 
     def episode_limit(self, otherwise: int = NEVER) -> int:
         if self.max_steps is not None:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...numerics.arrays import Floats, Ints, positive, require_room
-from ..gradient.options import recorded
+from ...numerics.checkpoints import recorded
 from .network import SequenceNetwork
 
 _MEAN_DECAY, _SQUARE_DECAY, _FLOOR = 0.9, 0.999, 1e-8

@@ -113,7 +113,7 @@ def test_runs_depend_on_the_seed_alone():
     options = {"step_size": lambda k: 1 / (k + 1), "rng": 0}
     few, many = (
         reinforce(awkward(), 50, **options),
-        reinforce(awkward(), 50, runs=9, checkpoints=7, **options),
+        reinforce(awkward(), 50, runs=9, checkpoints=[7], **options),
     )
     assert many.iterations.tolist() == [0, 7, 50]
     assert (few.theta[0] == many.theta[0]).all()
@@ -134,7 +134,7 @@ def test_divergence_is_reported():
         ({"batch": 10**9}, "lower batch"),
         ({"weighting": "undiscounted"}, "never end"),
         ({"step_size": -1}, "step_size must be"),
-        ({"checkpoints": [9]}, "past the last"),
+        ({"checkpoints": [9]}, "checkpoints must hold whole numbers from 0"),
     ],
 )
 def test_bad_input(options, message):
