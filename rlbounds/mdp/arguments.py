@@ -94,24 +94,18 @@ def pair_features(mdp: "MDP", given: Any) -> Floats:
     return by_state(mdp, array, (mdp.n_actions, max(array.shape[2], 1)), "features")
 
 
-def coordinates(mdp: "MDP", given: ArrayLike) -> Floats:
-    return features(mdp, given, "coordinates")
-
-
 def weights(mdp: "MDP", given: ArrayLike | None, name: str) -> Floats:
     own = np.ones(mdp.n_states - mdp.added_terminal) if given is None else given
     return distribution(mdp.as_values(own, name), mdp.n_states, name)
 
 
-def start_distribution(mdp: "MDP", given: Any) -> Floats:
+def start_distribution(mdp: "MDP", given: Any, name: str = "initial") -> Floats:
     if np.isscalar(given) or (isinstance(given, tuple) and given in mdp.states):
-        return np.bincount(positions([given], mdp.states, "initial"), minlength=mdp.n_states).astype(
-            np.float64
-        )
-    total = mdp.as_values(given, "initial").sum()
+        return np.bincount(positions([given], mdp.states, name), minlength=mdp.n_states).astype(np.float64)
+    total = mdp.as_values(given, name).sum()
     if abs(total - 1) > SUM_TOLERANCE:
-        raise ValueError(f"initial sums to {total:.8g}, not 1; pass a distribution or one state")
-    return weights(mdp, given, "initial")
+        raise ValueError(f"{name} sums to {total:.8g}, not 1; pass a distribution or one state")
+    return weights(mdp, given, name)
 
 
 def terminal_mask(given: Iterable[Any] | None, states: Sequence[Any], added: bool) -> Mask | None:

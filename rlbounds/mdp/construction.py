@@ -46,10 +46,8 @@ def store(
     usable = _usable_pairs(available, terminal, states, A)
     if available is not None or terminal is not None:
         ignored = ~usable if terminal is None else ~usable | np.repeat(terminal, A)
-        given, given_reward = (
-            _without_rows(given, ignored, terminal, A),
-            np.where(ignored, 0, given_reward.ravel()),
-        )
+        given = _without_rows(given, ignored, terminal, A)
+        given_reward = np.where(ignored, 0, given_reward.ravel())
 
     table, reward = given.in_floats(), given_reward.astype(np.float64).ravel()
     if table.reward is not None:
@@ -67,11 +65,9 @@ def store(
         rescale_rows(table.indptr, table.probability)
     if merge:
         table = table.merged()
-    cancelled = (
-        0.0
-        if table.reward is None
-        else expected_rewards(table.indptr, table.probability, table.reward, reward)
-    )
+    cancelled = 0.0
+    if table.reward is not None:
+        cancelled = expected_rewards(table.indptr, table.probability, table.reward, reward)
     if available is not None:
         reward[~usable] = -np.inf
     return Stored(table, reward, terminal, given, given_reward, given_dense, longest, largest, cancelled)

@@ -88,10 +88,8 @@ class MDP:
     ) -> None:
         table, reward = (P, R) if isinstance(P, Outcomes) else read_arrays(P, R)
         S, A = reward.shape
-        state_labels, action_labels = (
-            checked_labels(states, S, "states"),
-            checked_labels(actions, A, "actions"),
-        )
+        state_labels = checked_labels(states, S, "states")
+        action_labels = checked_labels(actions, A, "actions")
         ends = arguments.terminal_mask(terminal, state_labels, added_terminal)
         vars(self).update(
             gamma=discount(gamma),
@@ -105,7 +103,7 @@ class MDP:
         )
         vars(self).update(
             _initial=None if initial is None else arguments.start_distribution(self, initial),
-            _coordinates=None if coordinates is None else arguments.coordinates(self, coordinates),
+            _coordinates=None if coordinates is None else self.as_features(coordinates, "coordinates"),
         )
 
     @classmethod
@@ -225,8 +223,8 @@ class MDP:
     @cached_property
     def coordinates(self) -> Floats:
         """(S, k) positions of the states."""
-        numbered = self._coordinates is None
-        return read_only(arguments.coordinates(self, range(self.n_states)) if numbered else self._coordinates)  # type: ignore[arg-type]
+        given = self._coordinates
+        return read_only(np.arange(float(self.n_states))[:, None] if given is None else given)
 
     @cached_property
     def outcomes(self) -> Outcomes:
@@ -266,14 +264,8 @@ class MDP:
     def q_values(self, values: ArrayLike) -> Floats:
         """R + γPv, with −∞ where an action is unavailable."""
         rows, q = self.rows, np.empty((self.n_states, self.n_actions))
-        spread(
-            operators.action_values,
-            self.n_states,
-            len(rows.probability),
-            *rows,
-            self.as_values(values),
-            q.ravel(),
-        )
+        v = self.as_values(values)
+        spread(operators.action_values, self.n_states, len(rows.probability), *rows, v, q.ravel())
         return q
 
     def bellman(self, values: ArrayLike, policy: ArrayLike | None = None) -> Floats:
@@ -288,9 +280,8 @@ class MDP:
 
     def _backup(self, values: ArrayLike) -> tuple[Floats, Ints]:
         rows, tv, policy = self.rows, np.empty(self.n_states), np.zeros(self.n_states, np.int64)
-        spread(
-            operators.backup, self.n_states, len(rows.probability), *rows, self.as_values(values), tv, policy
-        )
+        v = self.as_values(values)
+        spread(operators.backup, self.n_states, len(rows.probability), *rows, v, tv, policy)
         return tv, policy
 
     def average(self, q: Floats, policy: ArrayLike) -> Floats:
@@ -327,9 +318,8 @@ class MDP:
             require_room((rows.size, count(size, "size", 0)), "the sample")
             rows = np.repeat(np.expand_dims(rows, -1), int(size), axis=-1)
         table, uniform = self.outcomes, np.random.default_rng(rng).random(rows.size)
-        drawn = operators.draw_outcomes(table.indptr, self.cumulative, rows.flatten(), uniform).reshape(
-            rows.shape
-        )
+        flat = operators.draw_outcomes(table.indptr, self.cumulative, rows.flatten(), uniform)
+        drawn = flat.reshape(rows.shape)
         next_state = table.next_state[drawn].astype(np.int64)
         return Step(next_state, table.reward[drawn], self.terminal[next_state])  # type: ignore[index]
 

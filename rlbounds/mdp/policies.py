@@ -3,8 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..numerics.arrays import Floats
+from ..numerics.arrays import Floats, positive
 from .model import MDP
+
+__all__ = ["epsilon_greedy", "probabilities", "softmax", "uniform"]
 
 
 def uniform(mdp: MDP) -> Floats:
@@ -24,9 +26,7 @@ def softmax(mdp: MDP, scores: ArrayLike, *, temperature: float = 1.0) -> Floats:
     >>> softmax(MDP([[[1], [1]]], [0], gamma=0.5), [[0, np.log(3)]])
     array([[0.25, 0.75]])
     """
-    if not 0 < temperature < np.inf:
-        raise ValueError(f"temperature must be positive and finite, not {temperature!r}")
-    q = mdp.as_q(scores, "scores")
+    temperature, q = positive(temperature, "temperature"), mdp.as_q(scores, "scores")
     with np.errstate(over="ignore"):
         return _normalised(np.exp((q - q.max(axis=1, keepdims=True)) / temperature))
 

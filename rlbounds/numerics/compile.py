@@ -14,6 +14,9 @@ from numba.extending import is_jitted
 
 Kernel = Callable[..., Any]
 
+WORK_PER_CALL = 20_000_000
+"""Multiply-adds after which a kernel should return, because Ctrl-C is only seen between calls."""
+
 # Sums may be reordered, which every error bound here allows for. NaN and infinity keep their meaning.
 _REORDERED_SUMS = {"reassoc", "contract", "nsz"}
 

@@ -21,12 +21,15 @@ def norm(x: ArrayLike, p: float = np.inf, weights: ArrayLike | None = None) -> f
         raise ValueError("x is empty")
     if weights is not None and np.shape(weights) != size.shape:
         raise ValueError(f"weights must have the shape of x, {size.shape}, not {np.shape(weights)}")
-    w = distribution(None if weights is None else np.ravel(weights), size.size)
-    size, w = size.ravel()[w > 0], w[w > 0]
+    size, w = size.ravel(), None
+    if weights is not None:
+        w = distribution(np.ravel(weights), size.size)
+        size, w = size[w > 0], w[w > 0]
     largest = float(size.max())
     if p == np.inf or not 0 < largest < np.inf:
         return largest
-    return largest * float((w @ (size / largest) ** p) ** (1 / p))  # scaled, so that |x|ᵖ cannot overflow
+    powers = (size / largest) ** p  # scaled, so that they cannot overflow
+    return largest * float((powers.mean() if w is None else w @ powers) ** (1 / p))
 
 
 def span(x: ArrayLike) -> float:

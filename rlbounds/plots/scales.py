@@ -1,6 +1,6 @@
 """Axes on which nothing vanishes: a log scale keeps a place for 0, and NaN and inf are marked on the edge."""
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, NullLocator
 from matplotlib.transforms import Bbox
 
-from ..numerics.arrays import Floats
+from ..numerics.arrays import Floats, one_of
 from .appearance import INK
 
 Scale = Literal["auto", "linear", "log"]
@@ -21,8 +21,7 @@ _BREAK = "rlbounds-axis-break"
 
 
 def require_scale(scale: str, name: str) -> None:
-    if scale not in ("auto", "linear", "log"):
-        raise ValueError(f'{name} must be "auto", "linear" or "log", not {scale!r}')
+    one_of(scale, get_args(Scale), name)
 
 
 def drawable(values: Floats) -> Floats:

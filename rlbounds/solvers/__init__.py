@@ -2,6 +2,7 @@
 
 from .average import AverageEvaluation, AverageSolution
 from .batch import Solutions, evaluate_many, solve_many
+from .concentrability import Concentrability, one_step_concentrability
 from .discounted.certificate import PrecisionError
 from .discounted.evaluation import discounted_sum
 from .discounted.solution import Evaluation, Solution
@@ -9,12 +10,13 @@ from .entry import evaluate, evaluate_average, solve, solve_average
 from .exact.reading import as_fraction, as_fractions
 from .exact.solution import ExactEvaluation, ExactHorizonEvaluation, ExactHorizonSolution, ExactSolution
 from .horizon import HorizonEvaluation, HorizonSolution
-from .occupancy import occupancy
+from .occupancy import Occupancy, occupancy
 from .undiscounted.undefined import UndefinedValueError
 
 __all__ = [
     "AverageEvaluation",
     "AverageSolution",
+    "Concentrability",
     "Evaluation",
     "ExactEvaluation",
     "ExactHorizonEvaluation",
@@ -22,6 +24,7 @@ __all__ = [
     "ExactSolution",
     "HorizonEvaluation",
     "HorizonSolution",
+    "Occupancy",
     "PrecisionError",
     "Solution",
     "Solutions",
@@ -33,6 +36,7 @@ __all__ = [
     "evaluate_average",
     "evaluate_many",
     "occupancy",
+    "one_step_concentrability",
     "solve",
     "solve_average",
     "solve_many",

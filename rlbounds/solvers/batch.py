@@ -1,4 +1,4 @@
-"""Many small dense models at once."""
+"""Many dense models at once."""
 
 from dataclasses import dataclass
 
@@ -6,17 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..mdp import MDP
-from ..mdp.validation import inspect_rows, rescale_rows
-from ..numerics.arrays import Array, Floats, Ints, Mask, read_only
-from ..numerics.compile import kernel
-from ..numerics.threads import spread
+from ..numerics.arrays import Array, Floats, read_only
 from .discounted.adaptive import SMALL
-from .discounted.banded import solve_small
-from .discounted.certificate import DONE, checked_tolerance
+from .discounted.certificate import checked_tolerance
 from .discounted.evaluation import evaluate_discounted
 from .discounted.methods import solve_discounted
-
-_WORK_PER_CALL = 50_000_000  # entries of P between chances for Ctrl-C
+from .discounted.small_batches import solve_small_batch
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,16 +100,12 @@ def _run(
 
     values, error, greedy = np.empty((B, S)), np.full(B, np.nan), np.zeros((B, S), np.int64)
     if S <= SMALL:
-        layout = np.arange(0, S * A * S + 1, S, dtype=np.uint32), np.empty(0, np.uint32)
-        arguments = (*inputs.values(), *[read_only(np.empty((0, 0)))] * (policy is None))
-        block = max(1, _WORK_PER_CALL // (S * A * S))
-        for first in range(0, B, block):
-            size = min(block, B - first)
-            outputs = goal, values, error, greedy
-            spread(_solve_range, size, 5.0 * size * S * A * S, first, *layout, *arguments, *outputs)
+        solve_small_batch(goal, values, error, greedy, **inputs)
     # Large models go one by one, and so does any that the kernel gave up on, to get the usual message.
     for b in np.flatnonzero(np.isnan(error)):
-        p, r, mask, discount = (array[b % len(array)] for array in list(inputs.values())[:4])
+        p, r, mask, discount = (
+            inputs[name][b % len(inputs[name])] for name in ("P", "R", "available", "gamma")
+        )
         try:
             mdp = MDP(
                 p.reshape(S, A, S), r.reshape(S, A), gamma=float(discount[0]), available=mask.reshape(S, A)
@@ -130,76 +121,3 @@ def _run(
     return Solutions(
         values, error, greedy if policy is None else np.broadcast_to(policy, (B, *policy.shape[1:]))
     )
-
-
-@kernel
-def _solve_range(
-    start: int, stop: int, first: int, indptr: Array, dense: Array, P: Floats, R: Floats, available: Mask,
-    gamma: Floats, policy: Floats, tol: float, values: Floats, error: Floats, greedy: Ints,
-) -> None:  # fmt: skip
-    """Leaves ``error`` alone for a model that is invalid or fails. ``policy`` is empty when solving."""
-    S, pairs = values.shape[1], R.shape[1]
-    A = pairs // S
-    p, r, live, weights = np.empty(pairs * S), np.empty(pairs), np.empty(pairs, np.bool_), np.empty(pairs)
-    band, v, tv, choice = np.empty((S, 2 * S - 1)), np.empty(S), np.empty(S), np.zeros(S, np.int64)
-    mixed_p, mixed_r, policy_indptr = np.empty(S * S), np.empty(S), indptr[: S + 1].copy()
-    for s in range(S + 1):
-        policy_indptr[s] = s * A
-    for b in range(first + start, first + stop):
-        own_p, own_r, own_mask = (
-            P[min(b, len(P) - 1)],
-            R[min(b, len(R) - 1)],
-            available[min(b, len(available) - 1)],
-        )
-        for k in range(pairs * S):
-            p[k] = own_p[k]
-        for row in range(pairs):
-            live[row] = own_mask[row]
-            r[row] = own_r[row] if live[row] else -np.inf
-            if not live[row]:
-                p[row * S : (row + 1) * S] = 0
-        bad, rescale, _, largest = inspect_rows(indptr, p, r, live)
-        if bad >= 0:
-            continue
-        if rescale:
-            rescale_rows(indptr, p)
-        discount, rows, n_actions, terms, cancelled = (
-            gamma[min(b, len(gamma) - 1), 0],
-            (indptr, p, r),
-            A,
-            S,
-            0.0,
-        )
-        if len(policy):
-            for row in range(pairs):
-                weights[row] = policy[min(b, len(policy) - 1), row]
-            mixed_p[:], mixed_r[:] = 0, 0
-            if inspect_rows(policy_indptr, weights, mixed_r, np.ones(S, np.bool_))[0] >= 0:
-                continue
-            rescale_rows(policy_indptr, weights)
-            for row in range(pairs):
-                if weights[row] > 0:
-                    mixed_r[row // A] += weights[row] * r[row]
-                    for t in range(S):
-                        mixed_p[row // A * S + t] += weights[row] * p[row * S + t]
-            rows, n_actions, terms, cancelled = (indptr[: S + 1], mixed_p, mixed_r), 1, S + A, largest
-        status, shift, certified, _ = solve_small(
-            rows[0],
-            dense,
-            rows[1],
-            rows[2],
-            n_actions,
-            discount,
-            terms,
-            largest,
-            cancelled,
-            tol,
-            band,
-            v,
-            tv,
-            choice,
-        )
-        if status == DONE:
-            error[b] = certified
-            for s in range(S):
-                values[b, s], greedy[b, s] = tv[s] + shift, choice[s]

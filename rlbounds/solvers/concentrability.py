@@ -121,7 +121,7 @@ def _checked_terms(mdp: MDP, terms: int | None) -> int:
         raise ValueError(
             f"concentrability takes up to {MAX_STATES:,} states, with states × transitions up to "
             f"{MAX_WORK:.0e}; this model has {mdp.n_states:,} and {mdp.transitions.nnz:,}. "
-            "rlbounds.solvers.concentrability.one_step_concentrability gives C_μ at any size"
+            "rb.solvers.one_step_concentrability gives C_μ at any size"
         )
     most = int(min(affordable, _MOST_TERMS))
     if terms is None:

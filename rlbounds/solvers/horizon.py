@@ -8,13 +8,12 @@ from numpy.typing import ArrayLike
 from ..mdp import MDP
 from ..mdp.operators import backup, expectation
 from ..numerics.arrays import UNIT_ROUNDOFF, Array, Floats, Ints, require_room
-from ..numerics.compile import kernel
+from ..numerics.compile import WORK_PER_CALL, kernel
 from ..numerics.threads import WORK_PER_THREAD, spread
-from .discounted.certificate import OVERFLOW, TOO_FINE, Certified, checked_tolerance, refusal
+from .discounted.certificate import OVERFLOW, TOO_FINE, Certified, checked_tolerance, refusal, row_roundoff
 from .discounted.solution import Evaluation, Solution
 from .stages import checked_stages
 
-_WORK_PER_CALL = 20_000_000  # multiply-adds between chances for Ctrl-C
 _NO_ACTIONS, _NO_WEIGHTS = np.empty((0, 0), np.int64), np.empty((0, 0, 0))
 
 
@@ -40,19 +39,8 @@ def _optimise(
     reward: Floats, n_actions: int, gamma: float, values: Floats, actions: Ints,
 ) -> None:  # fmt: skip
     for t in range(last - 1, first - 1, -1):
-        backup(
-            start,
-            stop,
-            indptr,
-            next_state,
-            probability,
-            reward,
-            n_actions,
-            gamma,
-            values[t + 1],
-            values[t],
-            actions[t],
-        )
+        after, now = values[t + 1], values[t]
+        backup(start, stop, indptr, next_state, probability, reward, n_actions, gamma, after, now, actions[t])
 
 
 @kernel
@@ -95,11 +83,11 @@ def _induct(
     mdp: MDP, horizon: int, tol: float | None, actions: Ints, weights: Floats | None
 ) -> tuple[Floats, Certified]:
     """Follows a policy, or writes the best one into ``actions`` if ``weights`` is None."""
-    limit, rows, stored = checked_tolerance(tol, 0, 0), mdp.rows, mdp.stored
+    limit, rows, stored = checked_tolerance(tol), mdp.rows, mdp.stored
     values, work = np.zeros((horizon + 1, mdp.n_states)), len(rows.probability)
     task, policy = (_optimise, (actions,)) if weights is None else (_follow, (actions, weights))
     # Threads must meet after every stage, so only a stage too small to share runs together with others.
-    stride = 1 if work >= 2 * WORK_PER_THREAD else _WORK_PER_CALL // (work + 50)
+    stride = 1 if work >= 2 * WORK_PER_THREAD else WORK_PER_CALL // (work + 50)
     for last in range(horizon, 0, -stride):
         spread(task, mdp.n_states, work, max(last - stride, 0), last, *rows, values, *policy)
     terms, cancelled = stored.longest_row, stored.cancelled_reward
@@ -107,7 +95,7 @@ def _induct(
         terms += mdp.n_actions
         cancelled += float(np.einsum("tsa,sa->ts", weights, np.abs(mdp.R)).max())
     error = _accumulated_error(
-        values, mdp.gamma, (3 * terms + 16) * UNIT_ROUNDOFF, stored.largest_reward + cancelled, cancelled
+        values, mdp.gamma, row_roundoff(terms), stored.largest_reward + cancelled, cancelled
     )
     if not error <= (limit or np.finfo(float).max):
         raise refusal(TOO_FINE if np.isfinite(error) else OVERFLOW, error, limit)

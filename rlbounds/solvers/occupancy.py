@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..mdp import MDP, policies
+from ..mdp.scales import require_discount
+from ..mdp.starts import start_of
 from ..numerics.arrays import UNIT_ROUNDOFF, Floats
-from .discounted.certificate import PrecisionError
+from .discounted.certificate import PrecisionError, row_roundoff
 from .discounted.chains import from_matrix
 from .discounted.linear import LinearSolver
 
@@ -30,17 +32,16 @@ def occupancy(mdp: MDP, policy: ArrayLike, initial: ArrayLike | None = None) -> 
     >>> occupancy(swap, [0, 0]).states.round(6)
     array([0.666667, 0.333333])
     """
+    require_discount(mdp, "a discounted occupancy")
     gamma, weights = mdp.gamma, policies.probabilities(mdp, policy)
-    if gamma == 1:
-        raise ValueError("a discounted occupancy needs gamma < 1")
-    source = (1 - gamma) * (mdp.initial if initial is None else mdp.as_weights(initial, "initial"))
+    source = (1 - gamma) * start_of(mdp, initial)
     inflow = mdp.policy_matrix(weights).T.tocsr()
     solver, stay = LinearSolver(from_matrix(inflow, source, gamma)), np.zeros(mdp.n_states, np.int64)
-    terms = np.diff(inflow.indptr) + 3 * (mdp.stored.longest_row + mdp.n_actions) + 16
+    roundoff = np.diff(inflow.indptr) * UNIT_ROUNDOFF + row_roundoff(mdp.stored.longest_row + mdp.n_actions)
     d = np.zeros(mdp.n_states)
     for _ in range(_REFINEMENTS):
         residual = source + gamma * (inflow @ d) - d
-        left, rounding = np.abs(residual).sum(), UNIT_ROUNDOFF * (terms @ np.abs(d))
+        left, rounding = np.abs(residual).sum(), roundoff @ np.abs(d)
         if left <= rounding:
             d = np.maximum(d, 0)
             return Occupancy(d, d[:, None] * weights, float(left + rounding) / (1 - gamma))

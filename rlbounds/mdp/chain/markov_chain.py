@@ -156,10 +156,7 @@ class MarkovChain:
         return states[0] if paths is None else states
 
     def _start(self, start: Any) -> Floats:
-        try:
-            return self.initial.copy() if start is None else start_distribution(self._model, start)
-        except ValueError as error:
-            raise ValueError(str(error).replace("initial", "start", 1)) from None
+        return self.initial.copy() if start is None else start_distribution(self._model, start, "start")
 
     @property
     def _forgets_start(self) -> bool:

@@ -36,15 +36,23 @@ class Rounding(NamedTuple):
         return cls(mdp.stored.longest_row, mdp.stored.largest_reward, mdp.stored.cancelled_reward)
 
 
+def row_roundoff(terms: int) -> float:
+    """Bounds the relative error of a backup over this many outcomes.
+
+    n outcomes cost n roundoffs in their sum and 2n in the stored probabilities; 16 more cover γ, the reading
+    of floats as fractions, and the difference from v.
+    """
+    return (3 * terms + 16) * UNIT_ROUNDOFF
+
+
 @kernel(inline=True)
 def bracket(
     low: float, high: float, tv_size: float, gamma: float, terms: int, reward_size: float, cancelled: float
 ) -> tuple[float, float, float, float]:
     """From min d, max d and ‖Tv‖: the shift, the half-width, the rounding term, and its usual size.
 
-    A row of n outcomes costs n roundoffs in its sum and 2n in the stored probabilities; 16 more cover γ,
-    the reading of floats as fractions, and d. The shift costs 8, whatever n. A reward far below the best
-    action's cannot reach the maximum, so only rewards up to ‖Tv‖ + ‖v‖ count.
+    The usual size is the part of ``row_roundoff`` that every row has, and 8 roundoffs for the shift. A reward
+    far below the best action's cannot reach the maximum, so only rewards up to ‖Tv‖ + ‖v‖ count.
     """
     horizon = 1 / (1 - gamma)
     horizon_above = horizon * (1 + 8 * UNIT_ROUNDOFF * horizon)
@@ -91,11 +99,11 @@ def refusal(status: int, error: float, tol: float) -> PrecisionError:
     )
 
 
-def checked_tolerance(tol: float | None, gamma: float, terms: int) -> float:
+def checked_tolerance(tol: float | None, gamma: float = 0, terms: int = 0) -> float:
     """``tol`` as kernels take it."""
     if tol is not None and not tol > 0:
         raise ValueError(f"tol must be positive, or None for rounding level, not {tol!r}")
-    if (3 * terms + 16) * UNIT_ROUNDOFF > 0.01 * (1 - gamma):
+    if row_roundoff(terms) > 0.01 * (1 - gamma):
         raise PrecisionError(
             f"gamma={gamma!r} is too close to 1 for floats to certify anything; pass exact=True"
         )

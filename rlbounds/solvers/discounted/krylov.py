@@ -97,17 +97,8 @@ def bicgstab(
     """Replace b, of size about 1, by the best x found. Returns the factor by which its residual fell."""
     S = len(b)
     work = np.zeros((9, S))
-    y, r, shadow, p, ap, ar, t, w, best = (
-        work[0],
-        work[1],
-        work[2],
-        work[3],
-        work[4],
-        work[5],
-        work[6],
-        work[7],
-        work[8],
-    )
+    y, r, shadow, p, best = work[0], work[1], work[2], work[3], work[4]
+    ap, ar, t, w = work[5], work[6], work[7], work[8]
     for s in range(S):
         r[s] = _gather(edges, column, entry, 2 * s, b[s] * scale[s], r)
     start = least = _dot(r, r)

@@ -1,6 +1,7 @@
 """The discounted solvers by name."""
 
 from ...mdp import MDP
+from ...numerics.arrays import one_of
 from .adaptive import solve_adaptively, solve_by_corrections
 from .certificate import Referee, Rounding
 from .solution import Replay, Solution, midpoint
@@ -10,6 +11,7 @@ METHODS = ("auto", "vi", "pi", "lp", "dual_lp")
 
 
 def solve_discounted(mdp: MDP, tol: float | None, method: str) -> Solution:
+    one_of(method, METHODS, "method")
     replay: Replay | None = None
     occupancy = None
     if method == "auto":
@@ -18,14 +20,12 @@ def solve_discounted(mdp: MDP, tol: float | None, method: str) -> Solution:
         done, replay = value_iteration(mdp, tol), vi_iterates
     elif method == "pi":
         done, replay = policy_iteration(mdp, tol), pi_iterates
-    elif method in ("lp", "dual_lp"):
+    else:
         from .linear_program import solve_linear_program
 
         referee = Referee(mdp.rows, Rounding.of(mdp), tol)
         values, occupancy = solve_linear_program(mdp, dual=method == "dual_lp")
         done = solve_by_corrections(referee, values)  # removes what the tolerances of HiGHS leave
-    else:
-        raise ValueError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
     return Solution(
         midpoint(mdp, done), done.error, mdp, done, done.policy, method, done.rounds, occupancy, replay
     )

@@ -8,12 +8,11 @@ import numpy as np
 from ...mdp import MDP
 from ...mdp.operators import backup
 from ...numerics.arrays import Array, Floats, Ints
-from ...numerics.compile import kernel
+from ...numerics.compile import WORK_PER_CALL, kernel
 from .adaptive import solve_by_corrections
 from .certificate import Certified, PrecisionError, Referee, Rounding, bracket, goal
 from .evaluation import evaluate_discounted
 
-_WORK_PER_CALL = 20_000_000  # multiply-adds between chances for Ctrl-C
 MAX_VI_ITERATIONS = 10**9
 
 
@@ -38,7 +37,7 @@ def _iterate(
 
 def value_iteration(mdp: MDP, tol: float | None) -> Certified:
     referee, v = Referee(mdp.rows, Rounding.of(mdp), tol), np.zeros(mdp.n_states)
-    limit = max(1, _WORK_PER_CALL // (len(referee.rows.probability) + 50))
+    limit = max(1, WORK_PER_CALL // (len(referee.rows.probability) + 50))
     steps, weight, best, best_at = 0, 1.0, np.inf, 0
     while steps < MAX_VI_ITERATIONS:
         taken, half = _iterate(*referee.rows, *referee.rounding, referee.tol, v, weight, limit)

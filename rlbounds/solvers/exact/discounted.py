@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP
-from ...numerics.arrays import UNIT_ROUNDOFF, Array, Ints, Mask
+from ...numerics.arrays import Array, Ints, Mask
 from ..discounted.adaptive import solve_adaptively
-from ..discounted.certificate import PrecisionError, Rounding
+from ..discounted.certificate import PrecisionError, Rounding, row_roundoff
 from ..graph import actions_of, pairs_of
 from .model import RationalModel
 from .numbers import fractions
@@ -36,7 +36,7 @@ def _contenders(mdp: MDP, values: Array) -> Mask:
     size = float(np.abs(v).max()) + cancelled
     if size + reward_size > _SAFE_SIZE:
         return np.ones(mdp.available.sum(), bool)
-    doubt = (3 * terms + 16) * UNIT_ROUNDOFF * (size + np.abs(mdp.R)) + 1 / _SAFE_SIZE
+    doubt = row_roundoff(terms) * (size + np.abs(mdp.R)) + 1 / _SAFE_SIZE
     return (mdp.q_values(v) + doubt >= v[:, None])[mdp.available]
 
 

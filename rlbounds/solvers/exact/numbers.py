@@ -1,7 +1,7 @@
 """Object arrays of FLINT's rationals, which solvers compute with, and of the Fractions that users get."""
 
-import itertools
 from fractions import Fraction
+from itertools import pairwise
 from math import lcm
 from numbers import Rational
 from typing import Any, NamedTuple
@@ -49,5 +49,5 @@ def over_one_denominator(values: Array) -> tuple[Array, Any]:
 def in_proportion(numerators: Array, denominators: Array, indptr: Array) -> Array:
     """Integers that, within each run, are in the proportion of these fractions."""
     below, edges = denominators.tolist(), indptr.tolist()
-    common = np.fromiter((lcm(*below[a:b]) for a, b in itertools.pairwise(edges)), object)
+    common = np.fromiter((lcm(*below[a:b]) for a, b in pairwise(edges)), object)
     return numerators * (np.repeat(common, np.diff(indptr)) // denominators)  # type: ignore[no-any-return]

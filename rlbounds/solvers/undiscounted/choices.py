@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ...mdp import MDP
 from ...mdp.operators import Rows
 from ...numerics.arrays import UNIT_ROUNDOFF, Floats, Ints, Mask
-from ..discounted.certificate import PrecisionError
+from ..discounted.certificate import PrecisionError, row_roundoff
 from ..graph import Graph, pairs_of
 
 TINY = 1e-300
@@ -48,7 +48,7 @@ class Choices:
                 p, terms = p * checked[mdp.available][pairs][graph.pair], (terms + 1) * mdp.n_actions
                 starts = np.searchsorted(graph.owner, np.arange(mdp.n_states + 1))
                 graph = Graph(mdp.n_states, np.arange(mdp.n_states), graph.indptr[starts], graph.target)
-        roundoff = (3 * terms + 16) * UNIT_ROUNDOFF
+        roundoff = row_roundoff(terms)
         doubt = graph.sums((roundoff * p + TINY) * np.abs(r) + TINY * (r != 0))
         return cls(graph, p, graph.sums(p * r), doubt, roundoff)
 

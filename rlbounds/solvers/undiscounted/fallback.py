@@ -39,7 +39,7 @@ def certified(
     in_rationals: Callable[[], Estimate],
     unacceptable: float = _UNACCEPTABLE,
 ) -> Estimate:
-    limit, small = checked_tolerance(tol, 0, 0), mdp.n_states <= MAX_FALLBACK_STATES
+    limit, small = checked_tolerance(tol), mdp.n_states <= MAX_FALLBACK_STATES
     try:
         found = in_floats()
     except PrecisionError:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ...mdp import MDP
 from ...numerics.arrays import UNIT_ROUNDOFF, Floats, Ints, Mask
-from ..discounted.certificate import Certified, PrecisionError
+from ..discounted.certificate import Certified, PrecisionError, row_roundoff
 from ..discounted.solution import Evaluation, Solution
 from ..graph import STOP, Graph, actions_of
 from .choices import TINY, Choices
@@ -48,7 +48,7 @@ class TotalSolution(TotalEvaluation, Solution):
         """(S, A) mask with every action whose ``q`` is the state's value, or too near it to tell."""
         mdp, stored = self.mdp, self.mdp.stored
         size = np.abs(self.values[np.isfinite(self.values)]).max(initial=0) + stored.cancelled_reward
-        rounding = (3 * stored.longest_row + 16) * UNIT_ROUNDOFF * (size + np.abs(mdp.R))
+        rounding = row_roundoff(stored.longest_row) * (size + np.abs(mdp.R))
         return (self.q + rounding >= self.values[:, None] - 2 * self.error) & mdp.available  # type: ignore[no-any-return]
 
 
