@@ -7,14 +7,16 @@ import numpy as np
 
 from .files import naming
 from .tables import Table, open_table, read_flags, read_labels, read_numbers
-from .tables.header import require_columns
+from .tables.header import require_columns, require_known_ends
 
 
 def load_policy(path: Path) -> dict[Any, dict[Any, float]]:
     """From the columns ``state, action`` and, for a random policy, ``probability``."""
     policy: dict[Any, dict[Any, float]] = {}
     with naming(path):
-        table = _table(path, "state", "action")
+        titles, read = open_table(path)
+        require_columns(titles, ("state", "action"))
+        table = read()
         states, actions = _cells(table, "state"), _cells(table, "action")
         random = "probability" in table.columns
         chances = read_numbers(table, ["probability"])[0] if random else np.ones(len(states))
@@ -31,20 +33,15 @@ def load_support(path: Path) -> dict[tuple[Any, Any], list[Any]]:
     """From the columns ``state, action, next_state`` and optionally ``terminated``."""
     support: dict[tuple[Any, Any], list[Any]] = {}
     with naming(path):
-        table = _table(path, "state", "action", "next_state")
+        titles, read = open_table(path)
+        require_columns(titles, ("state", "action", "next_state"))
+        require_known_ends(titles, "remove the other columns")
+        table = read()
         labels, (state, following) = read_labels(table.columns["state"], table.columns["next_state"])
-        ends = (
-            read_flags(table, "terminated") if "terminated" in table.columns else np.zeros(len(state), bool)
-        )
+        ends = read_flags(table, "terminated")
         for s, action, t, end in zip(state, _cells(table, "action"), following, ends, strict=True):
             support.setdefault((labels[s], action), []).append(None if end else labels[t])
     return support
-
-
-def _table(path: Path, *columns: str) -> Table:
-    titles, read = open_table(path)
-    require_columns(titles, columns)
-    return read()
 
 
 def _cells(table: Table, name: str) -> list[Any]:

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
 from ..mdp import MDP
-from ..numerics import files
 from ..numerics.arrays import Array, Ints
+from ..numerics.files import inert, replacing
 from .exact import float_or_fraction
 from .tables.labels import distinct_labels
 
@@ -18,28 +20,34 @@ from .tables.labels import distinct_labels
 def write_csv(mdp: MDP, path: Path) -> None:
     table = mdp.given_outcomes
     s, a = np.divmod(table.row, mdp.n_actions)
-    states, actions = _cells(mdp.states, "state"), _cells(mdp.actions, "action")
+    states, actions = _texts(mdp.states, "state"), _texts(mdp.actions, "action")
     unused = ~mdp.available.any(axis=0)
     if unused.any():
         action = mdp.actions[int(unused.argmax())]
         raise ValueError(f"action {action!r} is available nowhere, so it would have no row; use .npz")
     assert table.reward is not None
+    state_cells, action_cells = (pa.array(inert(pd.Series(texts))) for texts in (states, actions))
     columns = {
-        "state": states[s],
-        "action": actions[a],
-        "next_state": states[table.next_state],
+        "state": state_cells.take(s),
+        "action": action_cells.take(a),
+        "next_state": state_cells.take(table.next_state),
         "probability": _numbers(table.probability),
         "reward": _numbers(table.reward),
     }
-    for name, cells, used in (("state", states, s), ("action", actions, a)):
-        if not _order_survives(cells, pd.unique(used), name):
+    for name, texts, used in (("state", states, s), ("action", actions, a)):
+        if not _order_survives(texts, pd.unique(used), name):
             columns[f"{name}_order"] = used
-    files.write_csv(pd.DataFrame(columns), path)
+    # Arrow quotes all text or none, and always the titles.
+    quoted = any(
+        pc.any(pc.match_substring_regex(cells, '[,"\n]')).as_py() for cells in (state_cells, action_cells)
+    )
+    options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        file.write(f"{','.join(columns)}\n".encode())
+        pyarrow.csv.write_csv(pa.table(columns), file, options)
 
 
-def _cells(labels: Sequence[Any], name: str) -> Array:
-    if isinstance(labels, range):
-        return np.array(labels)
+def _texts(labels: Sequence[Any], name: str) -> Array:
     texts = [str(label) for label in labels]
     for text in texts:
         if not text or text != text.strip() or "\r" in text:
@@ -49,16 +57,17 @@ def _cells(labels: Sequence[Any], name: str) -> Array:
     return np.array(texts, dtype=object)
 
 
-def _order_survives(cells: Array, appearance: Ints, name: str) -> bool:
+def _order_survives(texts: Array, appearance: Ints, name: str) -> bool:
     """Whether the reader, meeting the labels in the order ``appearance``, puts each back in its place."""
-    labels, position = distinct_labels(pa.array(cells[appearance]).cast(pa.string()))
-    if len(labels) < len(cells):
-        alike = cells[appearance][position == np.bincount(position).argmax()].tolist()
+    labels, position = distinct_labels(pa.array(texts[appearance]))
+    if len(labels) < len(texts):
+        alike = texts[appearance][position == np.bincount(position).argmax()].tolist()
         raise ValueError(f"the {name}s written {alike} would be one {name} in CSV; use .npz")
     return np.array_equal(position, appearance)
 
 
 def _numbers(values: Array) -> Array:
+    """Floats as they are: Arrow writes the fewest digits that give each one back."""
     if values.dtype != object:
         return values
     exact = map(float_or_fraction, values)

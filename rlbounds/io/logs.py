@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +13,10 @@ import pandas as pd
 from ..numerics.arrays import Floats, Ints, Mask
 from .files import naming
 from .tables import Table, open_table, read_flags, read_labels, read_numbers
-from .tables.header import named_columns, require_columns, simplified
+from .tables.header import named_columns, require_columns, require_known_ends, simplified
+from .tables.table import COUNTED_ROW
 
 COLUMNS = ("state", "action", "reward", "next_state")
-_ENDS_EPISODES = re.compile(
-    r"(is|has|not|next|ep|episode|game)*"
-    r"(done|term|terminal(state)?|terminated|termination|absorbing|end|ended|over|finished|final|last)s?"
-    r"(flag|mask|ofepisode)?"
-)
 _CHANGES_THE_MEANING = re.compile(r"(count|frequency|weight|discount|discountfactor|gamma|cost|penalty)s?")
 
 
@@ -39,7 +34,7 @@ class Transitions:
     """The return ends with this step's reward."""
     truncated: Mask
     """The recording stopped, but the return goes on."""
-    locate: Callable[[int], str] = "row {} (counting from 0)".format
+    locate: Callable[[int], str] = COUNTED_ROW.format
     """Where a user finds a row, such as "log.csv: line 7"."""
 
     def __len__(self) -> int:
@@ -69,17 +64,20 @@ def label_index(labels: Sequence[Any], name: str | None = None) -> "pd.Index[Any
     return pd.Index(list(labels), dtype=object if mixed else None, name=name, tupleize_cols=False)
 
 
-def load_transitions(source: str | os.PathLike[str] | pd.DataFrame) -> Transitions:
+def load_transitions(
+    source: str | os.PathLike[str] | pd.DataFrame, *, continuing: bool = False
+) -> Transitions:
     """Read a log from CSV, Parquet or a DataFrame.
 
     The columns are ``state, action, reward, next_state``, and optionally ``terminated``, which ends the
-    return, and ``truncated``, which does not.
+    return, and ``truncated``, which does not. Other columns are ignored, but without ``terminated`` one of
+    them may mark the ends, so the log is refused unless ``continuing`` declares that no row ends the return.
 
     >>> load_transitions(pd.DataFrame({"state": ["a"], "action": [0], "reward": [1], "next_state": ["b"]}))
     Transitions(rows=1, states=2, actions=1)
     """
     if isinstance(source, pd.DataFrame):
-        return _read(source, "")
+        return _read(source, "", continuing)
     if not isinstance(source, str | os.PathLike):
         raise ValueError(f"a log is a file's name or a DataFrame, not {type(source).__name__}")
     file = Path(source)
@@ -88,20 +86,21 @@ def load_transitions(source: str | os.PathLike[str] | pd.DataFrame) -> Transitio
             raise ValueError(
                 "logs are not read from .npz files. For a model, use rb.load or `rlbounds check`."
             )
-        return _read(file, f"{file}: ")
+        return _read(file, f"{file}: ", continuing)
 
 
-def _read(source: Path | pd.DataFrame, prefix: str) -> Transitions:
+def _read(source: Path | pd.DataFrame, prefix: str, continuing: bool) -> Transitions:
     titles, read = open_table(source)
     _require_log_columns(titles)
+    if not continuing:
+        require_known_ends(titles, "use rb.load_transitions(..., continuing=True), or --continuing")
     table = read()
     reward = read_numbers(table, ["reward"])[0].astype(np.float64)
     states, (state, next_state) = _labels(table, "state", "next_state")
     actions, (action,) = _labels(table, "action")
-    terminated, truncated = (
-        read_flags(table, name) if name in table.columns else np.zeros(len(state), bool)
-        for name in ("terminated", "truncated")
-    )
+    terminated, truncated = read_flags(table, "terminated"), read_flags(table, "truncated")
+    if continuing and terminated.any():
+        raise table.error("terminated", int(terminated.argmax()), "but the log is declared continuing")
     columns = (state, action, reward, next_state, terminated, truncated)
     locate = table.locate  # the table's own text need not stay in memory
     return Transitions(states, actions, *columns, locate=lambda row: prefix + locate(row))
@@ -123,15 +122,8 @@ def _require_log_columns(titles: Sequence[str]) -> None:
         )
     require_columns(titles, COLUMNS)
     for title in titles:
-        name = simplified(title)
-        if _CHANGES_THE_MEANING.fullmatch(name):
+        if _CHANGES_THE_MEANING.fullmatch(simplified(title)):
             raise ValueError(
                 f"the column {title!r} changes what the rows mean; in a log each row is one step, with its "
                 "whole reward. Work it into the rows, or remove it."
-            )
-        alike = _ENDS_EPISODES.fullmatch(name) or get_close_matches(name, ["terminated"], cutoff=0.8)
-        if alike and "terminated" not in found:
-            raise ValueError(
-                f"it has no column for terminated, but has {title!r}. Name that column terminated if it ends "
-                "the return, and mark time limits in a column named truncated."
             )

@@ -12,13 +12,19 @@ from ..mdp.arguments import terminal_mask
 from ..numerics.arrays import Array, Ints
 from .added_state import ADDED_STATE
 from .limits import require_pairs
+from .names import named_states
 from .tables import Table, open_table, read_labels, read_numbers
 from .tables.header import named_columns, require_columns, simplified
 
 COLUMNS = ("state", "action", "next_state", "probability", "reward")
 _CHANGES_THE_MEANING = re.compile(
-    r"(id|is)?(outcome|model|scenario|observation|terminal|terminated|truncated|done|absorbing|end|final"
-    r"|available|discount|discountfactor|gamma|cost|penalty|weight|duration|time|timestep|step|stage|epoch)s?(id)?"
+    r"(id|is)?(outcome|model|scenario|observation|truncated|available|discount|discountfactor|gamma|cost"
+    r"|penalty|weight|duration|time|timestep|step|stage|epoch)s?(id)?"
+)
+_ENDS_EPISODES = re.compile(
+    r"(id|is|has|not|next|ep|episode|game)*"
+    r"(done|term|terminal(state)?|terminated|termination|absorbing|end|ended|over|finished|final|last)s?"
+    r"(id|flag|mask|ofepisode)?"
 )
 
 
@@ -33,10 +39,7 @@ def read_model(path: Path, gamma: Any, terminal: Iterable[Any] | None, initial: 
     actions, (a,) = _in_given_order(table, "action")
     require_pairs(len(states), len(actions), len(s))
 
-    if terminal is not None:
-        terminal = _as_labels([terminal] if np.isscalar(terminal) else list(terminal), states)
-    if np.isscalar(initial) or isinstance(initial, tuple):
-        (initial,) = _as_labels([initial], states)
+    terminal, initial = named_states(states, terminal, initial)
     ends = terminal_mask(terminal, states, added=False)
     ends = np.zeros(len(states), bool) if ends is None else ends
 
@@ -70,7 +73,8 @@ def _require_model_columns(titles: Sequence[str]) -> None:
         )
     require_columns(titles, COLUMNS)
     for title in titles:
-        if _CHANGES_THE_MEANING.fullmatch(simplified(title)):
+        name = simplified(title)
+        if _CHANGES_THE_MEANING.fullmatch(name) or _ENDS_EPISODES.fullmatch(name):
             raise ValueError(
                 f"the column {title!r} changes what the rows mean; a model has only {', '.join(COLUMNS)}. "
                 "Work it into those columns, or remove it."
@@ -92,12 +96,6 @@ def _in_given_order(table: Table, *names: str) -> tuple[Sequence[Any], list[Ints
     order = np.argsort(rank, kind="stable")
     position = np.argsort(order)
     return [labels[index] for index in order], [position[column] for column in columns]
-
-
-def _as_labels(items: list[Any], states: Sequence[Any]) -> list[Any]:
-    """The states that ``items`` name: "3" finds the state 3, and (0, 1) finds "(0, 1)"."""
-    by_text = {str(state): state for state in states}
-    return [by_text.get(str(item), item) if isinstance(item, str | tuple) else item for item in items]
 
 
 def _ends_with_added_state(states: Sequence[Any], A: int, s: Ints, a: Ints, t: Ints, reward: Array) -> bool:

@@ -12,8 +12,10 @@ from ..mdp import MDP, Outcomes
 from ..mdp.arguments import indices, terminal_mask
 from ..mdp.layouts import real_array
 from ..numerics.arrays import Array, require_room
+from ..numerics.files import replacing
 from .exact import float_or_fraction
 from .limits import require_size
+from .names import named_states
 from .npz_container import unpack
 from .tagged_json import restored, tagged
 
@@ -22,8 +24,6 @@ _HEADER = "rlbounds"
 
 
 def write_npz(mdp: MDP, path: Path) -> None:
-    from ..numerics.files import replacing  # loads pandas, which reading does without
-
     S, A, table = mdp.n_states, mdp.n_actions, mdp.given_outcomes
     by_pair = mdp.stored.given.reward is None
     if mdp.stored.given_dense:
@@ -70,6 +70,7 @@ def read_npz(path: Path, gamma: Any, terminal: Iterable[Any] | None, initial: An
         options["added_terminal"] = bool(saved["added_terminal"])
     except (KeyError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
         raise ValueError(f"it is damaged: {error!r:.100}") from None
+    terminal, initial = named_states(saved["states"], terminal, initial)
     ends, more = saved["terminal"].astype(bool), terminal_mask(terminal, saved["states"], added=False)
     return MDP(
         P,

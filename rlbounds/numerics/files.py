@@ -1,4 +1,4 @@
-"""Writing files so that an interruption leaves the old one whole."""
+"""Writing files safely: an interruption leaves the old one whole, and a spreadsheet runs no cell."""
 
 import os
 import shutil
@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-import pandas as pd
+if TYPE_CHECKING:
+    import pandas as pd
 
 FORMULA_START = r"[=+\-@\t\r]"
 """A spreadsheet runs a cell that starts with one of these."""
@@ -27,15 +28,19 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         scratch.replace(target)
 
 
-def write_csv(frame: pd.DataFrame, path: str | os.PathLike[str], float_format: str | None = None) -> None:
-    """Write a table in which text that a spreadsheet would run gains a leading apostrophe."""
+def inert(cells: "pd.Series[Any]") -> "pd.Series[str]":
+    """The cells as text, with an apostrophe before any that a spreadsheet would run."""
+    text = cells.astype("string")
+    negative_number = text.str.fullmatch(r"-\d+([./]\d+)?", na=False)
+    runs = text.str.match(f"'*{FORMULA_START}", na=False) & ~negative_number
+    # A writer quotes only the line ending that it uses, and a bare carriage return starts a row too.
+    return text.mask(runs, "'" + text).str.replace(r"\r\n?", "\n", regex=True)
+
+
+def write_csv(frame: "pd.DataFrame", path: str | os.PathLike[str], float_format: str | None = None) -> None:
+    """Write a table whose text is ``inert``."""
     safe = frame.copy(deep=False)
-    for name in frame.columns.difference(frame.select_dtypes([np.number, bool]).columns):
-        text = frame[name].astype("string")
-        runs = text.str.match(f"'*{FORMULA_START}", na=False) & ~text.str.fullmatch(
-            r"-\d+([./]\d+)?", na=False
-        )
-        # The writer quotes only the line ending that it uses, and a bare carriage return starts a row too.
-        safe[name] = text.mask(runs, "'" + text).str.replace(r"\r\n?", "\n", regex=True)
+    for name in frame.select_dtypes(exclude=["number", "bool"]).columns:
+        safe[name] = inert(frame[name])
     with replacing(path) as scratch:
         safe.to_csv(scratch, index=False, float_format=float_format, lineterminator="\n")

@@ -1,7 +1,8 @@
 """Guarantees from logged transitions, with no model."""
 
 from ..io.logs import Transitions
-from .certificate import Certificate, certify
+from .certificate import Certificate
+from .certifying import certify
 from .forecasting import Forecast
 from .simulation import sample_log, simulate_log
 

@@ -1,6 +1,5 @@
-"""``rb.certify`` and what it returns."""
+"""What ``rb.certify`` returns."""
 
-import os
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,19 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..io.logs import Transitions, label_index, load_transitions
+from ..io.logs import label_index
 from ..numerics.arrays import Array, Floats
 from .assumptions import NO_ENDS, assumptions
 from .attribution import widening
 from .bracket import Bracket, bracket, choices
 from .comparison import worst_case
 from .forecasting import Forecast, forecast
-from .names import read_policy
 from .printing import outward
 from .robust import LOWER, Game, Side
 from .sets import empirical_sets
-from .setting import Setting, declare
-from .tally import Tally, tally
+from .setting import Setting
+from .tally import Tally
 
 _MOST_ACTIONS = 8
 
@@ -125,14 +123,11 @@ class Certificate:
 
     def forecast(self, width: float | None = None) -> Forecast:
         """The data that would bring the interval at ``start`` down to ``width``; to half, by default."""
-        return forecast(
-            lambda factor: self._width(
-                bracket(self.setting, self._tally.scaled(factor), self._given, self._start)
-            ),
-            self.width,
-            self.rows,
-            (self.width / 2 or 1.0) if width is None else width,
-        )
+
+        def width_at(factor: float) -> float:
+            return self._width(bracket(self.setting, self._tally.scaled(factor), self._given, self._start))
+
+        return forecast(width_at, self.width, self.rows, (self.width / 2 or 1.0) if width is None else width)
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each state."""
@@ -157,11 +152,15 @@ class Certificate:
         game = Game(self.setting, empirical_sets(self.setting, self._tally), LOWER)
         return game.solve(self._given, among=choices(self.setting, self._tally))
 
+    @cached_property
+    def _states(self) -> "pd.Index[Any]":
+        return label_index(self.setting.states.labels, "state")
+
     def _width(self, found: Bracket) -> float:
         return float(found.upper[self._start] - found.lower[self._start])
 
     def _by_state(self, values: Any, name: str) -> "pd.Series[Any]":
-        return pd.Series(values, label_index(self.setting.states.labels, "state"), name=name, copy=True)
+        return pd.Series(values, self._states.copy(), name=name, copy=True)
 
     def _by_label(self, policy: Floats) -> "pd.Series[Any]":
         actions = self.setting.actions.labels
@@ -173,61 +172,4 @@ class Certificate:
 
     def _pairs(self, pairs: Array) -> pd.DataFrame:
         s, a = np.divmod(pairs, len(self.setting.actions))
-        states, actions = label_index(self.setting.states.labels), label_index(self.setting.actions.labels)
-        return pd.DataFrame({"state": states[s], "action": actions[a]})
-
-
-def certify(
-    data: Transitions | pd.DataFrame | str | os.PathLike[str],
-    *,
-    gamma: float,
-    reward_range: tuple[float, float],
-    delta: float = 0.05,
-    policy: Any = None,
-    start: Any = None,
-    actions: Any = None,
-    support: Any = None,
-    value_range: tuple[float, float] | None = None,
-) -> Certificate:
-    """The policy with the best guaranteed value, and limits on its value and on V*, from a log alone.
-
-    The log may come from any behaviour, and may have been stopped at any time.
-
-    policy
-        Bracket this policy instead. It maps each state to an action, or to {action: probability}.
-    start
-        The state whose interval is explained and forecast. That of the first row by default.
-    actions
-        All the actions, or a mapping from states to theirs. By default, those in the log, in every state.
-    support
-        Maps (state, action) to all its possible next states, with None for the end; or an MDP that has the
-        same possible outcomes. By default anything may follow.
-    value_range
-        Limits on every policy's value in every state, if more is known than the rewards imply.
-
-    >>> log = pd.DataFrame({"state": "s", "action": ["a", "b"] * 5000, "reward": [0, 0.5] * 5000})
-    >>> cert = certify(log.assign(next_state="s"), gamma=0.5, reward_range=(0, 1))
-    >>> cert.policy["s"], bool(0.99 < cert.lower["s"] < 1 < cert.upper["s"] < 1.01)
-    ('b', True)
-    """
-    log = data if isinstance(data, Transitions) else load_transitions(data)
-    setting, codes = declare(log, gamma, delta, reward_range, value_range, actions, support)
-    given = (
-        None if policy is None else read_policy(policy, setting.states, setting.actions, setting.available)
-    )
-    first = setting.states.find(log.states[log.state[0]] if start is None else start, "start")
-    counts = tally(setting, codes, log.reward)
-    found = bracket(setting, counts, given, first)
-    _require_consistent(setting, found)
-    return Certificate(setting, len(log), counts, found, first, given)
-
-
-def _require_consistent(setting: Setting, found: Bracket) -> None:
-    """Both sides allow the counted model, so only a declared range of values can make them cross."""
-    s = int((found.lower - found.upper).argmax())
-    if found.lower[s] > found.upper[s]:
-        raise ValueError(
-            f"the log contradicts value_range {setting.value_range}: in state {setting.states.labels[s]!r} "
-            f"it gives a value of at least {found.lower[s]:.6g} and at most {found.upper[s]:.6g}. "
-            "The range must hold every policy's discounted return, and ends must be marked terminated."
-        )
+        return pd.DataFrame({"state": self._states[s], "action": label_index(self.setting.actions.labels)[a]})

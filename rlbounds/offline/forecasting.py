@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
-from numbers import Real
+
+from ..numerics.arrays import positive
 
 _MOST_DOUBLINGS = 24
 _BISECTIONS = 8
@@ -38,8 +39,7 @@ class Forecast:
 
 def forecast(width_at: Callable[[float], float], present: float, rows: int, target: float) -> Forecast:
     """Bisect on the logarithm of the factor, to within 7%."""
-    if not isinstance(target, Real) or not 0 < target < inf:
-        raise ValueError(f"the target width must be a positive number, not {target!r}")
+    target = positive(target, "the target width")
     if present <= target:
         return Forecast(target, 1, rows, present)
     short, enough = 0.0, float(_MOST_DOUBLINGS)

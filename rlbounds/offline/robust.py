@@ -43,14 +43,15 @@ class Game:
     def __init__(self, setting: Setting, sets: Sets, sign: Sign) -> None:
         self.setting, self.sets, self.sign = setting, sets, sign
         self.reward = sign * sets.rewards[int(sign == UPPER)]
-        self._fixed = np.array([0.0, min(sign * x for x in setting.future_range)])
+        self._unknown = min(sign * x for x in setting.future_range)
         self._order = np.arange(len(sets.pair))
         self._state = sets.pair // len(setting.actions)
 
     def backup(self, v: Floats) -> tuple[Floats, Floats]:
         """(S, A) robust action values, NaN where unavailable, and the law that attains them."""
         sets, q, law = self.sets, np.empty(self.setting.available.shape), np.empty(len(self.reward))
-        worth = self.reward + self.setting.gamma * np.concatenate([v, self._fixed])[sets.target]
+        # The targets after the states are the end and the unknown.
+        worth = self.reward + self.setting.gamma * np.append(v, (0.0, self._unknown))[sets.target]
         arrays = (sets.indptr, sets.lower, sets.upper, worth, self._order, law, q.ravel())
         spread(worst_laws, q.size, 10 * len(law), *arrays)
         return q, law
@@ -81,7 +82,7 @@ class Game:
         The bound comes from the last residual, so it is valid wherever the search stops.
         """
         setting, sign = self.setting, self.sign
-        least = np.where(setting.dead_end, self._fixed[1], min(sign * x for x in setting.value_range))
+        least = np.where(setting.dead_end, self._unknown, min(sign * x for x in setting.value_range))
         scale = (np.abs(setting.reward_range).max() + np.max(penalty)) / (1 - setting.gamma)
         rounding = 16 * UNIT_ROUNDOFF * (np.diff(self.sets.indptr).max() + len(setting.actions) + 8)
         tolerance = scale * max(_TOLERANCE * (1 - setting.gamma), rounding)

@@ -82,9 +82,9 @@ def _assembled(
     declared_pair, declared_target = np.divmod(setting.support, setting.width)
     # Where rewards are part of the outcome, a target that was seen may yet come with another reward.
     new = exact[declared_pair] | ~np.isin(setting.support, tally.pair * setting.width + tally.target)
-    undeclared = setting.available.flatten()
     may_pay_nothing = np.stack([np.minimum(limits[0], 0), np.maximum(limits[1], 0)])
     limits = np.where(np.repeat(setting.dead_end, len(setting.actions)), may_pay_nothing, limits)
+    undeclared = setting.available.flatten()
     undeclared[declared_pair] = False
     extra = np.r_[declared_pair[new], np.flatnonzero(undeclared)]
     pair = np.r_[tally.pair, extra]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..io.logs import Transitions
-from ..mdp import MDP
+from ..mdp import MDP, policies
 from ..mdp.operators import draw_outcome, running_totals
 from ..numerics.arrays import Array, Floats, Ints, Mask, Seed, count, require_room
 from ..numerics.compile import kernel
@@ -22,13 +22,7 @@ def simulate_log(
     steps, (S, A) = count(steps, "steps"), mdp.available.shape
     require_room((steps, 3), "the log")
     longest = steps if episode_length is None else count(episode_length, "episode_length")
-    policy = (
-        mdp.available / mdp.available.sum(axis=1, keepdims=True)
-        if behaviour is None
-        else mdp.as_policy(behaviour)
-    )
-    if policy.ndim == 1:
-        policy = policy[:, None] == np.arange(A)
+    policy = policies.uniform(mdp) if behaviour is None else policies.probabilities(mdp, behaviour)
     starts = np.where(mdp.terminal, 0, mdp.initial)
     if not starts.any():
         raise ValueError("every start state is terminal, so there is no step to log")

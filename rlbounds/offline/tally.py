@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from ..numerics.arrays import Floats, Ints, Mask
 from .setting import Setting
@@ -32,14 +33,14 @@ class Tally:
 
 def tally(setting: Setting, codes: Ints, reward: Floats) -> Tally:
     pairs, (low, high) = setting.available.size, setting.reward_range
-    order = np.argsort(codes)
-    codes, reward = codes[order], reward[order]
-    starts = np.flatnonzero(np.r_[True, codes[1:] != codes[:-1]])
-    pair, target = np.divmod(codes[starts], setting.width)
-    hits = np.diff(starts, append=len(codes)).astype(np.float64)
-    least, most = np.minimum.reduceat(reward, starts), np.maximum.reduceat(reward, starts)
+    outcome, distinct = pd.factorize(codes, sort=True)  # sorts the distinct outcomes only
+    pair, target = np.divmod(distinct, setting.width)
+    hits = np.bincount(outcome).astype(np.float64)
+    least, most = np.full(len(distinct), np.inf), np.full(len(distinct), -np.inf)
+    np.minimum.at(least, outcome, reward)
+    np.maximum.at(most, outcome, reward)
 
-    visits, rows = np.bincount(pair, hits, pairs), codes // setting.width
+    visits, rows = np.bincount(pair, hits, pairs), pair[outcome]
     unit = (reward - low) / (high - low or 1)
     mean = np.bincount(rows, unit, pairs) / np.maximum(visits, 1)
     variance = np.bincount(rows, (unit - mean[rows]) ** 2, pairs) / np.maximum(visits, 1)

@@ -81,6 +81,7 @@ def test_ordinary_forms_give_the_same_model(load, form):
         ("state,action,reward,next_state,terminated\n0,0,1,0,False\n", r"rb\.load_transitions"),
         (HEADER.replace("\n", ",idoutcome\n") + ROWS.replace("\n", ",0\n"), "'idoutcome'"),
         (HEADER.replace("\n", ",Done\n") + ROWS.replace("\n", ",1\n"), "'Done'"),
+        (HEADER.replace("\n", ",episode_over\n") + ROWS.replace("\n", ",1\n"), "'episode_over'"),
         (HEADER.replace("\n", ",Reward\n") + ROWS, "columns 5 and 6"),
         ("Title\n\n" + CLEAN.replace("4\n", "4\n\n").replace("-8", ""), "line 6: reward is blank"),
         (CLEAN.replace("0.25", "0,25"), "line 3 has 6 cells"),
@@ -157,6 +158,14 @@ def test_terminal_and_initial_go_by_label(load):
         load(text, gamma=None)
 
 
+def test_a_number_names_an_id_that_stayed_text(load):
+    mdp = load(
+        HEADER + "".join(f"{name},go,{name},1,1\n" for name in ("1", "2", "03")), terminal=[1], initial=2
+    )
+    assert (mdp.terminal.tolist(), mdp.initial.tolist()) == ([True, False, False], [0, 1, 0])
+    assert load(CLEAN, terminal=[False, True]).terminal.tolist() == [False, True]
+
+
 def test_missing_pairs_are_unavailable_and_rounded_rows_are_rescaled(load):
     assert rb.solve(load(HEADER + "0,1,1,1,-5\n1,0,1,1,-1\n", gamma=0.9)).values == pytest.approx([-14, -10])
     assert rb.solve(load(HEADER + "0,0,0,0.999999,1\n", gamma=0.999)).values == pytest.approx(
@@ -184,6 +193,15 @@ def test_a_user_s_state_of_that_name_keeps_its_rewards(load):
     assert rb.solve(
         load(HEADER + "0,0,terminated,1,0\nterminated,0,terminated,1,1\n")
     ).values == pytest.approx([4, 5])
+
+
+def test_floats_of_every_size_come_back_in_a_plain_file(reloaded, tmp_path):
+    rng = np.random.default_rng(0)
+    rewards = np.r_[1.125, 5e-324, 2.0**63, 1e21, rng.normal(size=500) * 10.0 ** rng.integers(-300, 290, 500)]
+    states = np.arange(len(rewards))
+    mdp = rb.MDP.from_outcomes(states, 0 * states, states, np.ones(len(states)), rewards, gamma=0.5)
+    assert reloaded(mdp).R[:, 0].tolist() == rewards.tolist()
+    assert (tmp_path / "saved.csv").read_text().startswith(HEADER + "0,0,0,1,1.125\n")
 
 
 def test_fractions_come_back(reloaded):

@@ -49,6 +49,27 @@ def test_the_flags_are_optional(stored):
     assert not data.terminated.any()
 
 
+def test_a_log_declared_continuing_may_have_other_columns(stored):
+    log = LOG.rename(columns={"terminated": "raining"})
+    assert not rb.load_transitions(stored(log), continuing=True).terminated.any()
+    with pytest.raises(ValueError, match=r"(line 4|row 2 .*): terminated is .*declared continuing"):
+        rb.load_transitions(stored(LOG), continuing=True)
+
+
+def test_a_saved_index_marks_no_ends(tmp_path):
+    log = LOG.drop(columns="terminated").iloc[[2, 0, 1]]
+    log.to_csv(tmp_path / "log.csv")
+    log.to_parquet(tmp_path / "log.parquet")
+    for source in (tmp_path / "log.csv", tmp_path / "log.parquet", pd.read_csv(tmp_path / "log.csv")):
+        assert len(rb.load_transitions(source)) == 3
+
+
+@pytest.mark.parametrize(("name", "message"), [("done", "may mark"), ("count", "changes")])
+def test_a_level_of_the_index_is_judged_like_a_column(name, message):
+    with pytest.raises(ValueError, match=f"'{name}'.* {message}"):
+        rb.load_transitions(LOG.rename(columns={"terminated": name}).set_index(name))
+
+
 def test_a_frame_keeps_its_labels_and_is_copied():
     frame = pd.DataFrame({"state": [(0, 1), "7"], "action": [True, False], "reward": 0.5, "next_state": "7"})
     data = rb.load_transitions(frame)
@@ -68,13 +89,12 @@ def test_a_blank_cell_is_named(stored, column):
         (LOG.head(0), "no rows"),
         (LOG.drop(columns="reward"), "no column for reward"),
         (LOG.assign(reward=[0, np.inf, 0]), "reward is 'inf'"),
-        (LOG.assign(terminated=[0, 2, 0]), "terminated is '2'"),
-        (LOG.rename(columns={"terminated": "done"}), "has 'done'"),
-        (LOG.rename(columns={"terminated": "termnated"}), "has 'termnated'"),
+        (LOG.assign(terminated=[0, 2, 0]), "terminated is '?2"),
         *[
-            (LOG.rename(columns={"terminated": name}), f"has '{name}'")
-            for name in ("episode_over", "done_flag", "not_done", "finished", "is_terminal_state")
+            (LOG.rename(columns={"terminated": name}), f"has '{name}', which may mark")
+            for name in ("done", "termnated", "not_done", "crashed", "fin", "d")
         ],
+        (LOG.drop(columns="terminated").assign(episode=[0, 0, 1]), "has 'episode', which may mark"),
         (LOG.assign(action=["1", "10", "1,000"]), "'1' and '1,000' may be one number or two"),
         (LOG.assign(count=5), "'count' changes"),
         (MODEL, r"rb\.load "),

@@ -84,6 +84,11 @@ def test_arguments_amend_the_saved_model():
     assert (mdp.gamma, mdp.terminal.tolist(), mdp.initial.tolist()) == (0.5, [False, True, True], [1, 0, 0])
 
 
+def test_states_may_be_named_by_their_text_as_on_the_command_line():
+    mdp = rb.load(VERSION_1, terminal=["(1, 2)", "3"], initial="3")
+    assert (mdp.terminal.tolist(), mdp.initial.tolist()) == ([False, True, True], [0, 0, 1])
+
+
 @pytest.mark.parametrize(
     ("header", "arrays", "message"),
     [

@@ -11,10 +11,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet
 
 from ..limits import require_rows
-from .header import named_columns
-from .rows import Column, Table
-
-_LABELS = ("state", "action", "next_state")
+from .columns import Column
+from .header import FLAGS, LABELS, named_columns
+from .table import COUNTED_ROW, Table
 
 
 @contextmanager
@@ -37,8 +36,7 @@ def read_parquet(path: Path) -> Table:
         titles = file.schema_arrow.names
         wanted = {name: titles[index] for name, index in named_columns(titles).items()}
         stored = file.read(columns=list(wanted.values()))
-    columns = {name: _cells(name, stored[title]) for name, title in wanted.items()}
-    return Table(columns, lambda row: f"row {row} (counting from 0)")
+    return Table({name: _cells(name, stored[title]) for name, title in wanted.items()})
 
 
 def with_index_columns(frame: pd.DataFrame) -> pd.DataFrame:
@@ -48,13 +46,19 @@ def with_index_columns(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.reset_index(wanted) if wanted else frame
 
 
+def frame_titles(frame: pd.DataFrame) -> list[str]:
+    """With the named levels of the index, which may change what the rows mean as a column would."""
+    levels = [str(name) for name in frame.index.names if name is not None]
+    return [str(title) for title in frame.columns] + [name for name in levels if not named_columns([name])]
+
+
 def read_frame(frame: pd.DataFrame) -> Table:
     columns: dict[str, Column] = {}
     originals: dict[str, dict[str, Any]] = {}
     states: dict[Any, Any] = {}
     for name, index in named_columns(map(str, frame.columns)).items():
         series = frame.iloc[:, index]
-        if series.dtype.kind in ("iuf" if name in _LABELS else "iufb"):
+        if series.dtype.kind in ("iuf" if name in LABELS else "iufb"):
             columns[name] = _cells(name, pa.table({name: series})[name])
             continue
         try:
@@ -67,12 +71,14 @@ def read_frame(frame: pd.DataFrame) -> Table:
             values = [states.setdefault(value, value) for value in values]
         texts = [str(value).strip() for value in values]
         originals[name] = dict(zip(texts, values, strict=True))
-        columns[name] = pa.chunked_array([pa.array(texts, pa.string()).take(pa.array(codes, mask=codes < 0))])
+        column = pa.DictionaryArray.from_arrays(codes, pa.array(texts, pa.string()), mask=codes < 0)
+        columns[name] = column if name in LABELS + FLAGS else pa.chunked_array([column.dictionary_decode()])
     index_of = frame.index
 
     def locate(row: int) -> str:
         (label,) = index_of[row : row + 1].tolist()
-        return f"row {row} (counting from 0" + (")" if str(label) == str(row) else f"; index {label!r:.60})")
+        place = COUNTED_ROW.format(row)
+        return place if str(label) == str(row) else f"{place.removesuffix(')')}; index {label!r:.60})"
 
     return Table(columns, locate, originals=originals)
 
@@ -80,10 +86,10 @@ def read_frame(frame: pd.DataFrame) -> Table:
 def _cells(name: str, column: Column) -> Column:
     """Whole numbers, finite doubles and flags keep their type, which saves writing and parsing them."""
     kind = column.type
-    if name in _LABELS:
+    if name in LABELS:
         keep = pa.types.is_signed_integer(kind)
-    elif name in ("terminated", "truncated"):
-        keep = pa.types.is_boolean(kind)
+    elif name in FLAGS:
+        keep = pa.types.is_boolean(kind) or pa.types.is_integer(kind)
     else:
         keep = pa.types.is_float64(kind) and pc.all(pc.is_finite(column)).as_py()
     if keep:

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,9 +21,12 @@ SPELLINGS = {
     "terminated": ("terminated",),
     "truncated": ("truncated",),
 }
+LABELS = ("state", "action", "next_state")
+FLAGS = ("terminated", "truncated")
 _COLUMN = {spelling: column for column, spellings in SPELLINGS.items() for spelling in spellings}
+_ROW_NUMBERS = re.compile(r"|#|index|Unnamed: \d+|__index_level_\d+__")
 _DELIMITERS = ",;\t|"
-_HEAD_CHARACTERS = 65_536
+_HEAD_CHARACTERS, _HEAD_LINES = 65_536, 200
 
 
 @dataclass(frozen=True)
@@ -52,11 +55,29 @@ def named_columns(titles: Iterable[str]) -> dict[str, int]:
     return found
 
 
-def require_columns(titles: Iterable[str], wanted: Iterable[str]) -> None:
-    listed = list(titles)
-    missing = [column for column in wanted if column not in named_columns(listed)]
+def unknown_columns(titles: Iterable[str]) -> list[str]:
+    """The titles that mean nothing here, apart from blank ones and those of a saved index."""
+    return [
+        title for title in titles if simplified(title) not in _COLUMN and not _ROW_NUMBERS.fullmatch(title)
+    ]
+
+
+def require_columns(titles: Sequence[str], wanted: Iterable[str]) -> None:
+    found = named_columns(titles)
+    missing = [column for column in wanted if column not in found]
     if missing:
-        raise ValueError(f"it has no column for {', '.join(missing)}; its header is {listed!r:.300}")
+        raise ValueError(f"it has no column for {', '.join(missing)}; its header is {list(titles)!r:.300}")
+
+
+def require_known_ends(titles: Sequence[str], otherwise: str) -> None:
+    """Without ``terminated``, any unknown column may be what marks the ends, whatever it is called."""
+    unknown = unknown_columns(titles)
+    if unknown and "terminated" not in named_columns(titles):
+        raise ValueError(
+            f"it has no column for terminated, but has {', '.join(map(repr, unknown)):.200}, which may mark "
+            "where episodes end. Mark the rows that end the return in a column named terminated, and not "
+            f"those that only reach a time limit. If no row ends it, {otherwise}."
+        )
 
 
 @contextmanager
@@ -74,7 +95,7 @@ def find_header(path: Path) -> Header:
     """The first row that names the most known columns, under whichever delimiter. Titles may stand above."""
     require_size(path.stat().st_size)
     with open_text(path) as file:
-        head = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", file.read(_HEAD_CHARACTERS))[:200]
+        head = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", file.read(_HEAD_CHARACTERS))[:_HEAD_LINES]
     if not any(map(str.strip, head)):
         raise ValueError("it is empty")
     rows = [row for delimiter in _DELIMITERS for row in _rows(path, head, delimiter)]

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from ...numerics.arrays import Ints
 from ...numerics.files import FORMULA_START
-from .rows import Column, is_text
+from .columns import Column, coded
 
 _NUMBER = re.compile(r"-?[0-9]{1,40}(?:[.,][0-9]{1,40})?(?:[eE][+-][0-9]{2})?")
 _ZERO_PADDED = re.compile(r"-?0[0-9]")
@@ -25,16 +25,15 @@ def read_labels(*columns: Column) -> tuple[Sequence[Any], list[Ints]]:
 
     Words keep the order of their first appearance. Numbers are sorted among the places that numbers take.
     """
-    kind = pa.string() if any(map(is_text, columns)) else pa.int64()
-    joined = pa.chunked_array([chunk for column in columns for chunk in column.cast(kind).chunks], kind)
-    encoded = joined.dictionary_encode().combine_chunks()
-    texts = encoded.dictionary.cast(pa.string())
-    labels, position = distinct_labels(pc.replace_substring_regex(texts, _PROTECTED, r"\1"))
-    if len(labels) < len(texts):
-        for column in filter(is_text, columns):
-            _refuse_thousands(pc.unique(column))
-    cells = position[encoded.indices.to_numpy()]
-    return labels, np.split(cells, np.cumsum([len(column) for column in columns[:-1]], dtype=np.intp))
+    codes = [coded(column) for column in columns]
+    own_texts = [column.dictionary.cast(pa.string()) for column in codes]
+    shared = pa.concat_arrays(own_texts).dictionary_encode()
+    labels, position = distinct_labels(pc.replace_substring_regex(shared.dictionary, _PROTECTED, r"\1"))
+    if len(labels) < len(shared.dictionary):
+        for texts in own_texts:
+            _refuse_thousands(texts)
+    own_positions = np.split(position[shared.indices.to_numpy()], np.cumsum(list(map(len, own_texts)))[:-1])
+    return labels, [own[column.indices.to_numpy()] for own, column in zip(own_positions, codes, strict=True)]
 
 
 def _refuse_thousands(texts: Any) -> None:

@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...numerics.arrays import Array
-from .rows import Column, Table, first, is_text
+from .columns import Column, is_text
+from .table import Table
 
 _DECIMAL = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _SPACE = "[ \u00a0\u202f\u2009'’]"
@@ -46,8 +47,8 @@ def _refuse_ambiguity(table: Table, names: Sequence[str]) -> None:
         column = table.columns[name]
         for mark in ".,":
             either = pc.match_substring_regex(column, f"^['(]?{_LEADING_GROUP}[{mark}][0-9]{{3}}[)]?$")
-            if (row := first(either)) is not None:
-                doubtful[name, mark] = row
+            if pc.any(either).as_py():
+                doubtful[name, mark] = pc.index(either, True).as_py()
             last_mark = pc.match_substring_regex(column, f"^[^{mark}]*[{mark}][^.,]*$")
             if pc.any(pc.and_not(last_mark, either)).as_py():
                 decimal.add(mark)

@@ -1,56 +1,22 @@
 """The rows under a header, as columns of text that remember their lines."""
 
 import csv
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from functools import partial, reduce
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from .header import Header, named_columns, open_text
-
-Column: TypeAlias = Any
-"""A pyarrow ChunkedArray of strings, or of the numbers or flags that a typed source held."""
+from .columns import Column, entries, first_blank, first_match, is_coded, trimmed
+from .header import FLAGS, LABELS, Header, named_columns, open_text
+from .table import Table
 
 _BATCH_ROWS = 100_000
-
-
-@dataclass(frozen=True)
-class Table:
-    """Named columns, with text trimmed and no blank cell."""
-
-    columns: Mapping[str, Column]
-    locate: Callable[[int], str]
-    """Where a user finds a row, such as "line 7"."""
-    delimiter: str = ","
-    originals: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    """For each column of a DataFrame that was turned into text, the object behind each text."""
-
-    def __post_init__(self) -> None:
-        for name, column in self.columns.items():
-            if not len(column):
-                raise ValueError("it has a header but no rows")
-            blank = first(pc.equal(column.fill_null(""), "") if is_text(column) else column.is_null())
-            if blank is not None:
-                raise ValueError(f"{self.locate(blank)}: {name} is blank; fill it in or delete the row")
-
-    def error(self, name: str, row: int, complaint: str) -> ValueError:
-        cell = self.columns[name][row].as_py()
-        return ValueError(f"{self.locate(row)}: {name} is {cell!r:.60}, {complaint}")
-
-
-def is_text(column: Column) -> bool:
-    return bool(pa.types.is_string(column.type))
-
-
-def first(mask: Column) -> int | None:
-    """The first row where ``mask`` is true."""
-    row: int = pc.index(mask, True).as_py()
-    return None if row < 0 else row
+_BLOCK_BYTES = 1 << 23
+"""Each block codes its labels apart, so small blocks would repeat the work."""
 
 
 def read_table(header: Header) -> Table:
@@ -67,7 +33,7 @@ def _locate(header: Header, row: int) -> str:
 
 def _require_titles(header: Header, cells: list[Column]) -> None:
     """A header that ends in a delimiter must not hide the cell that a decimal comma pushed to the right."""
-    row = None if header.titles[-1] else first(pc.match_substring_regex(cells[-1], r"^-?[\d.]+$"))
+    row = None if header.titles[-1] else first_match(cells[-1], r"^-?[\d.]+$")
     if row is not None:
         raise ValueError(
             f"{_locate(header, row)} has {cells[-1][row].as_py()!r:.60} in a last column with no name. "
@@ -77,24 +43,39 @@ def _require_titles(header: Header, cells: list[Column]) -> None:
 
 def _regular_cells(header: Header) -> list[Column] | None:
     """Every column, at compiled speed. None if rows differ in length, or a quote may be out of place."""
-    names = [str(index) for index in range(len(header.titles))]
+    types = {str(index): pa.string() for index in range(len(header.titles))}
+    for name, index in named_columns(header.titles).items():
+        if name in LABELS + FLAGS:
+            types[str(index)] = pa.dictionary(pa.int32(), pa.string())
     try:
         with pa.input_stream(header.path, compression=None) as stream:
             table = pyarrow.csv.read_csv(
                 stream,
-                pyarrow.csv.ReadOptions(skip_rows=header.line, column_names=names),
+                pyarrow.csv.ReadOptions(
+                    skip_rows=header.line, column_names=list(types), block_size=_BLOCK_BYTES
+                ),
                 pyarrow.csv.ParseOptions(delimiter=header.delimiter, newlines_in_values=True),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+                pyarrow.csv.ConvertOptions(column_types=types),
             )
     except pa.ArrowInvalid:
         return None
-    # Arrow lets an unclosed quote swallow the rows after it.
-    texts = (bytes(chunk.buffers()[2] or b"") for column in table.columns for chunk in column.chunks)
-    if any(mark in text for text in texts for mark in (b'"', b"\n", b"\r")):
-        return None
-    cells = [pc.utf8_trim_whitespace(column) for column in table.columns]
-    filled = reduce(pc.or_, (pc.not_equal(column, "") for column in cells))
-    return cells if pc.all(filled).as_py() else [column.filter(filled) for column in cells]
+    if any(_holds_quote_or_break(chunk) for column in table.columns for chunk in column.chunks):
+        return None  # Arrow lets an unclosed quote swallow the rows after it.
+    cells = [trimmed(column.combine_chunks() if is_coded(column) else column) for column in table.columns]
+    return _without_blank_rows(cells)
+
+
+def _holds_quote_or_break(chunk: Column) -> bool:
+    text = bytes(entries(chunk).buffers()[2] or b"")
+    return any(mark in text for mark in (b'"', b"\n", b"\r"))
+
+
+def _without_blank_rows(cells: list[Column]) -> list[Column]:
+    if any(first_blank(column) is None for column in cells):
+        return cells
+    texts = pa.table({str(index): column.cast(pa.string()) for index, column in enumerate(cells)})
+    filled = reduce(pc.or_, (pc.not_equal(column, "") for column in texts.columns))
+    return list(texts.filter(filled).columns)
 
 
 def _irregular_cells(header: Header) -> list[Column]:

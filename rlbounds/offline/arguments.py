@@ -1,4 +1,4 @@
-"""Finding the states and actions that a user names."""
+"""Policies and lists of labels, as users write them."""
 
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
@@ -6,37 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..io.names import Names
 from ..numerics.arrays import SUM_TOLERANCE, Floats, Mask, finite_array
-
-
-class Names:
-    """Labels in order. Files hold only text, so "3" finds the label 3, and (0, 1) finds "(0, 1)"."""
-
-    def __init__(self, labels: Iterable[Any]) -> None:
-        self.labels = list(labels)
-        self._position = {str(label): i for i, label in enumerate(self.labels)}
-        self._position |= {label: i for i, label in enumerate(self.labels)}
-
-    def __len__(self) -> int:
-        return len(self.labels)
-
-    def get(self, label: Any) -> int | None:
-        try:
-            return self._position.get(label, self._position.get(str(label)))
-        except TypeError:
-            raise ValueError(f"{label!r:.60} cannot be a label; use numbers, text or tuples") from None
-
-    def find(self, label: Any, name: str) -> int:
-        position = self.get(label)
-        if position is None:
-            raise ValueError(f"{name} names {label!r:.60}, which is not among {self.labels!r:.200}")
-        return position
-
-    def extend(self, labels: Iterable[Any]) -> None:
-        for label in labels:
-            if self.get(label) is None:
-                self._position[label] = self._position[str(label)] = len(self.labels)
-                self.labels.append(label)
 
 
 def listed(labels: Any, name: str) -> list[Any]:

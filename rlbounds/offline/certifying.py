@@ -1,0 +1,70 @@
+"""``rb.certify``: from a log and what the user declares to a certificate."""
+
+import os
+from typing import Any
+
+import pandas as pd
+
+from ..io.logs import Transitions, load_transitions
+from .arguments import read_policy
+from .bracket import Bracket, bracket
+from .certificate import Certificate
+from .declaring import declare
+from .setting import Setting
+from .tally import tally
+
+
+def certify(
+    data: Transitions | pd.DataFrame | str | os.PathLike[str],
+    *,
+    gamma: float,
+    reward_range: tuple[float, float],
+    delta: float = 0.05,
+    policy: Any = None,
+    start: Any = None,
+    actions: Any = None,
+    support: Any = None,
+    value_range: tuple[float, float] | None = None,
+) -> Certificate:
+    """The policy with the best guaranteed value, and limits on its value and on V*, from a log alone.
+
+    The log may come from any behaviour, and may have been stopped at any time.
+
+    policy
+        Bracket this policy instead. It maps each state to an action, or to {action: probability}.
+    start
+        The state whose interval is explained and forecast. That of the first row by default.
+    actions
+        All the actions, or a mapping from states to theirs. By default, those in the log, in every state.
+    support
+        Maps (state, action) to all its possible next states, with None for the end; or an MDP that has the
+        same possible outcomes. By default anything may follow.
+    value_range
+        Limits on every policy's value in every state, if more is known than the rewards imply.
+
+    >>> log = pd.DataFrame({"state": "s", "action": ["a", "b"] * 5000, "reward": [0, 0.5] * 5000})
+    >>> cert = certify(log.assign(next_state="s"), gamma=0.5, reward_range=(0, 1))
+    >>> cert.policy["s"], bool(0.99 < cert.lower["s"] < 1 < cert.upper["s"] < 1.01)
+    ('b', True)
+    """
+    log = data if isinstance(data, Transitions) else load_transitions(data)
+    setting, codes = declare(log, gamma, delta, reward_range, value_range, actions, support)
+    given = (
+        None if policy is None else read_policy(policy, setting.states, setting.actions, setting.available)
+    )
+    first = setting.states.find(log.states[log.state[0]] if start is None else start, "start")
+    counts = tally(setting, codes, log.reward)
+    found = bracket(setting, counts, given, first)
+    _require_consistent(setting, found)
+    return Certificate(setting, len(log), counts, found, first, given)
+
+
+def _require_consistent(setting: Setting, found: Bracket) -> None:
+    """Both sides allow the counted model, so only a declared range of values can make them cross."""
+    s = int((found.lower - found.upper).argmax())
+    if found.lower[s] > found.upper[s]:
+        raise ValueError(
+            f"the log contradicts value_range {setting.value_range}: in state {setting.states.labels[s]!r} "
+            f"it gives a value of at least {found.lower[s]:.6g} and at most {found.upper[s]:.6g}. "
+            "The range must hold every policy's discounted return, and ends must be marked terminated."
+        )
