@@ -40,11 +40,9 @@ def bound(
         label, value = "value", theorem(**given)
     if as_json:
         output.emit_json({"name": name, label: value})
-    else:
-        output.say(
-            f"{label} = " * ("target" in given)
-            + (f"{value:.12g}" if isinstance(value, float) else str(value))
-        )
+        return
+    text = f"{value:.12g}" if isinstance(value, float) else str(value)
+    output.say(f"{label} = {text}" if "target" in given else text)
 
 
 def _parsed(arguments: list[str], theorem: "rb.Bound[...]") -> dict[str, Any]:

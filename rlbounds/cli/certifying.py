@@ -9,7 +9,7 @@ import typer
 import rlbounds as rb
 
 from . import output
-from .options import Json, announcing_compilation, number
+from .options import REPORT_FOLDER, Json, ReportFolder, announcing_compilation, number, require_folder
 
 _MOST_STATES, _MOST_PAIRS = 30, 5
 
@@ -46,33 +46,32 @@ def certify(
     value_range: Annotated[
         tuple[str, str] | None, typer.Option(metavar="LOW HIGH", help="Holds every policy's value, if known.")
     ] = None,
-    out: Annotated[Path, typer.Option(help="The folder for report.html and results.csv.")] = Path(
-        "rlbounds-report"
-    ),
+    continuing: Annotated[
+        bool, typer.Option("--continuing", help="No row ends the return, whatever other columns the log has.")
+    ] = False,
+    out: ReportFolder = REPORT_FOLDER,
     as_json: Json = False,
 ) -> None:
     """Guarantee a policy's value from logged transitions, with no model."""
     from ..io.choices import load_policy, load_support
     from ..report import save_certificate
 
-    if out.exists() and not out.is_dir():
-        raise ValueError(f"--out must be a folder, but {out} is a file")
+    require_folder(out)
     if (out / "results.csv").resolve() in {file.resolve() for file in (log, policy, support) if file}:
         raise ValueError(
             f"the report would replace {out / 'results.csv'}, which is an input; pass another --out"
         )
     target = None if width is None else _real(width, "--width")
-    cert = rb.certify(
-        log,
-        gamma=_real(gamma, "--gamma"),
-        delta=_real(delta, "--delta"),
-        reward_range=_ends(reward_range, "--reward-range"),
-        value_range=None if value_range is None else _ends(value_range, "--value-range"),
-        policy=None if policy is None else load_policy(policy),
-        support=None if support is None else load_support(support),
-        actions=action or None,
-        start=start,
-    )
+    options: dict[str, Any] = {
+        "gamma": _real(gamma, "--gamma"),
+        "delta": _real(delta, "--delta"),
+        "reward_range": _ends(reward_range, "--reward-range"),
+        "value_range": None if value_range is None else _ends(value_range, "--value-range"),
+        "policy": None if policy is None else load_policy(policy),
+        "support": None if support is None else load_support(support),
+    }
+    data = rb.load_transitions(log, continuing=continuing)
+    cert = rb.certify(data, actions=action or None, start=start, **options)
     forecast = cert.forecast(target)
     page = save_certificate(cert, out, log.name, forecast)
     if as_json:

@@ -10,7 +10,7 @@ import typer
 
 import rlbounds as rb
 
-MODEL_HELP = "A built-in problem (see `rlbounds list`), gym:ID, or a .csv or .npz file."
+MODEL_HELP = "A built-in problem (see `rlbounds list`), gym:ID, or a .csv, .parquet or .npz file."
 Gamma = Annotated[
     str | None,
     typer.Option(metavar="NUMBER", help="The discount, as 0.95 or 19/20. Built-in and .npz models have one."),
@@ -19,28 +19,41 @@ Terminal = Annotated[
     list[str] | None, typer.Option(metavar="STATE", help="A file's terminal state. Repeat it for several.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of the table.")]
+ReportFolder = Annotated[Path, typer.Option(help="The folder for report.html and results.csv.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seeds whatever is random.")]
 
+REPORT_FOLDER = Path("rlbounds-report")
 _LONGEST_NUMBER = 400
+_LARGEST_POWER_BITS = 1_000_000
 
 
 def number(text: str, name: str) -> Any:
     """An int, a float or a Fraction, from 12, 1e6, 0.95, 19/20 or 2**1000."""
-    base, power, exponent = text.replace("^", "**").partition("**")
     try:
-        if len(text) > _LONGEST_NUMBER or (power and not 0 <= int(exponent) <= 100_000):
+        if len(text) > _LONGEST_NUMBER:
             raise ValueError
+        base, power, exponent = text.replace("^", "**").partition("**")
         if power:
-            return int(base) ** int(exponent)
-        return (
-            Fraction(text)
-            if "/" in text
-            else int(text)
-            if text.strip().lstrip("+-").isdigit()
-            else float(text)
-        )
+            return _power(int(base), int(exponent))
+        if "/" in text:
+            return Fraction(text)
+        return int(text) if text.strip().lstrip("+-").isdigit() else float(text)
     except (ValueError, ZeroDivisionError):
         raise ValueError(f"{name} must be a number such as 12, 0.95, 19/20 or 2**10, not {text!r}") from None
+
+
+def _power(base: int, exponent: int) -> int:
+    """The sign applies last, so -2**2 is −4."""
+    if exponent < 0 or exponent * base.bit_length() > _LARGEST_POWER_BITS:
+        raise ValueError
+    size: int = abs(base) ** exponent
+    return -size if base < 0 else size
+
+
+def require_folder(out: Path) -> None:
+    """Called before the work, so that none is lost."""
+    if out.exists() and not out.is_dir():
+        raise ValueError(f"--out must be a folder, but {out} is a file")
 
 
 def announcing_compilation(command: Callable[..., None]) -> Callable[..., None]:
@@ -59,17 +72,17 @@ def announcing_compilation(command: Callable[..., None]) -> Callable[..., None]:
 
 def named_model(name: str, gamma: str | None, terminal: list[str] | None, seed: int) -> "rb.MDP":
     discount = None if gamma is None else number(gamma, "--gamma")
-    is_file = not name.startswith("gym:") and name not in rb.problems.names()
-    if terminal and not is_file:
+    built_in, in_gymnasium = name in rb.problems.names(), name.startswith("gym:")
+    if terminal and (built_in or in_gymnasium):
         raise ValueError("--terminal is for models in files")
-    if is_file and not Path(name).exists():
+    if built_in:
+        return rb.problems.build(name, discount, seed)
+    if not in_gymnasium and not Path(name).exists():
         raise ValueError(
             f"{name!r} is not a file, gym:ID or a built-in problem ({', '.join(rb.problems.names())})"
         )
-    if name in rb.problems.names():
-        return rb.problems.build(name, discount, seed)
     if discount is None and Path(name).suffix.lower() != ".npz":
         raise ValueError(f"{name} has no discount of its own; pass one, as in --gamma 0.95")
-    if is_file:
-        return rb.load(name, gamma=discount, terminal=terminal or None)
-    return rb.from_gymnasium(name.removeprefix("gym:"), gamma=discount)
+    if in_gymnasium:
+        return rb.from_gymnasium(name.removeprefix("gym:"), gamma=discount)
+    return rb.load(name, gamma=discount, terminal=terminal or None)

@@ -8,9 +8,18 @@ import typer
 
 import rlbounds as rb
 
-from ..numerics.arrays import denoised
+from ..numerics.arrays import Array, denoised
 from . import output
-from .options import MODEL_HELP, Gamma, Json, Seed, Terminal, announcing_compilation, named_model
+from .options import (
+    MODEL_HELP,
+    Gamma,
+    Json,
+    Seed,
+    Terminal,
+    announcing_compilation,
+    named_model,
+    require_folder,
+)
 
 _MOST_ROWS = 100
 
@@ -36,6 +45,8 @@ def solve(
     """Print a model's optimal values and policy. With --gamma 1 the objective is total reward."""
     if average and (gamma is not None or horizon is not None or method != "auto"):
         raise ValueError("--average takes none of --gamma, --horizon and --method")
+    if out is not None:
+        require_folder(out)
     mdp = named_model(model, "1" if average else gamma, terminal, seed)
     solution: Any
     if average:
@@ -44,29 +55,34 @@ def solve(
         errors = {"gain": solution.error, "bias": solution.bias_error}
     else:
         solution = rb.solve(mdp, tol=tol, method=method, exact=exact, horizon=horizon)
-        objective = f"γ = {mdp.given_gamma}" + f", {horizon} steps" * (horizon is not None)
+        objective = f"γ = {mdp.given_gamma}" + ("" if horizon is None else f", {horizon} steps")
         numbers, errors = {"value": solution.values}, {"value": solution.error}
     sys.set_int_max_str_digits(0)  # exact values have thousands of digits
     own = mdp.n_states - mdp.added_terminal
-    columns = {"state": list(mdp.states[:own])} | {
-        name: array[:own].tolist() for name, array in numbers.items()
-    }
-    columns["action"] = [mdp.actions[action] for action in solution.policy[:own].tolist()]
     if out is not None:
         import pandas as pd
 
         from ..numerics.files import write_csv
 
-        write_csv(pd.DataFrame(columns), out / "solution.csv")
+        write_csv(pd.DataFrame(_columns(mdp, numbers, solution.policy, own)), out / "solution.csv")
     if as_json:
         facts = {"model": model, "objective": objective, "error": float(solution.error)}
-        output.emit_json(facts | ({"bias_error": float(errors["bias"])} if average else {}) | columns)
+        if average:
+            facts["bias_error"] = float(errors["bias"])
+        output.emit_json(facts | _columns(mdp, numbers, solution.policy, own))
         return
     certified = ", ".join(f"{name} certified to {float(error):.1e}" for name, error in errors.items())
     output.say(f"{model}: {objective}; {'exact' if exact else certified}")
-    columns |= {name: denoised(array, errors[name])[:own].tolist() for name, array in numbers.items()}
-    output.table(
-        list(columns), zip(*(column[:_MOST_ROWS] for column in columns.values()), strict=True), digits=12
-    )
+    shown = {name: denoised(array[:_MOST_ROWS], errors[name]) for name, array in numbers.items()}
+    columns = _columns(mdp, shown, solution.policy, min(own, _MOST_ROWS))
+    output.table(list(columns), zip(*columns.values(), strict=True), digits=12)
     if own > _MOST_ROWS:
         output.say(f"These are the first {_MOST_ROWS} of {own:,} states; --out and --json give them all.")
+
+
+def _columns(mdp: "rb.MDP", numbers: dict[str, Array], policy: Array, rows: int) -> dict[str, list[Any]]:
+    return {
+        "state": list(mdp.states[:rows]),
+        **{name: array[:rows].tolist() for name, array in numbers.items()},
+        "action": [mdp.actions[action] for action in policy[:rows].tolist()],
+    }

@@ -65,12 +65,28 @@ def test_the_results_serve_as_a_policy(run):
         ("0 x", "--reward-range must"),
         ("0 1 --width 0", "positive"),
         ("0 2**9999", "too large"),
+        (f"0 {'9' * 300}**99999", "--reward-range must"),
+        ("0 1 --out log.csv", "must be a folder"),
     ],
 )
 def test_bad_input_exits_with_2(run, line, message):
     result = run(f"--reward-range {line}")
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_the_sign_of_a_power_applies_last(run):
+    assumptions = json.loads(run("--reward-range -2**2 2**2 --json").stdout)["assumptions"]
+    assert "Every reward, seen or not, lies in [-4, 4]." in assumptions
+
+
+def test_ends_under_another_name_are_refused(run, tmp_path):
+    (tmp_path / "support.csv").write_text("state,action,next_state,over\n=t,wait,<b>,true\n")
+    assert "'over', which may mark" in run("--reward-range 0 1 --support support.csv").stderr
+    (tmp_path / "log.csv").write_text(LOG.replace("terminated", "goal"))
+    refused = run("--reward-range 0 1")
+    assert (refused.exit_code, "--continuing" in refused.stderr) == (2, True)
+    assert run("--reward-range 0 1 --continuing").exit_code == 0
 
 
 def test_a_log_with_no_ends_says_so(run, tmp_path):
