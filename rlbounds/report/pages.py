@@ -1,31 +1,20 @@
-"""What every page shares: the templates, inline figures, and saving."""
+"""What every page shares: the templates, and saving."""
 
 import os
-from base64 import b64encode
 from html import escape
-from io import BytesIO
 from math import isnan
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from matplotlib import rc_context
-from matplotlib.figure import Figure
 
 from ..numerics.files import replacing, write_csv
+from .images import image
 
 
 def number(value: float | None) -> str:
     return "–" if value is None or isnan(value) else f"{value:.4g}".replace("-", "−")
-
-
-def image(figure: Figure) -> str:
-    """The figure as a data URL."""
-    svg = BytesIO()
-    with rc_context({"svg.hashsalt": "rlbounds", "svg.fonttype": "path"}):
-        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-    return f"data:image/svg+xml;base64,{b64encode(svg.getvalue()).decode()}"
 
 
 def page(template: str, **content: Any) -> str:
