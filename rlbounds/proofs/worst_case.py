@@ -1,25 +1,28 @@
-"""What the prover returns: a bound with its proof, and the ways to a witness and an explanation."""
+"""What the prover returns: a bound with its proof, and the ways to a witness and an explanation.
+
+Those two import the models and solvers on first use, since a proof needs neither.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sympy
 from numpy.typing import ArrayLike
 
-from ..mdp import MDP
 from ..numerics.arrays import Seed
 from .algebra.amounts import exact_number
 from .certificate import writing
 from .certificate.notation import Text
 from .certificate.proof import Proof
 from .deriving.proving import is_best_everywhere, prove
-from .instances.explanation import Explainer, Explanation
-from .instances.instance import Instance
-from .instances.operators import Operators
-from .instances.witness import Witness, find_witness
 from .language.statement import Statement, checked_gamma
+
+if TYPE_CHECKING:
+    from ..mdp import MDP
+    from .instances.explanation import Explanation
+    from .instances.witness import Witness
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,11 +57,13 @@ class WorstCase:
         statement = self.statement.at(gamma, parameters)
         return self if statement == self.statement else worst_case(statement)
 
-    def witness(self, *, gamma: Any = None, effort: float = 1, rng: Seed = 0, **parameters: Any) -> Witness:
+    def witness(self, *, gamma: Any = None, effort: float = 1, rng: Seed = 0, **parameters: Any) -> "Witness":
         """A model that attains the bound at these numbers, or else the worst that was found.
 
         ``effort`` scales the search, which stops as soon as the bound is attained.
         """
+        from .instances.witness import find_witness
+
         if not 0 <= exact_number(effort, "effort") <= 1000:
             raise ValueError(f"effort must be from 0 to 1000, not {effort!r}")
         fixed = self.statement.at(gamma, parameters)
@@ -69,26 +74,29 @@ class WorstCase:
 
     def explain(
         self,
-        mdp: MDP,
+        mdp: "MDP",
         functions: Mapping[str, ArrayLike] | None = None,
         policies: Mapping[str, ArrayLike] | None = None,
         *,
         exact: bool = False,
         **parameters: Any,
-    ) -> Explanation:
+    ) -> "Explanation":
         """Bound − measurement on this model, as a sum over the steps of the proof.
 
         Arrays go by name. A greedy policy that is left out takes the first best action, and a parameter that
         is left out takes the least value that meets the assumptions. ``exact`` computes in Fractions.
         """
+        from ..mdp import MDP
+        from .instances.explanation import Explainer
+        from .instances.instance import Instance
+        from .instances.operators import Operators
+
         if not isinstance(mdp, MDP):
             raise ValueError(f"mdp must be an MDP, not {type(mdp).__name__}")
-        statement, functions, policies = self.statement, functions or {}, policies or {}
+        statement = self.statement
         explainer = Explainer(self._proved("explain"), checked_gamma(mdp.given_gamma), exact)
-        for given, known in ((functions, statement.points), (policies, statement.policies)):
-            names = [item.name for item in known if item.name]
-            if unknown := [name for name in given if name not in names]:
-                raise ValueError(f"{unknown[0]!r} is none of the names {names}")
+        functions = _by_name(functions, "functions", [point.name for point in statement.points if point.name])
+        policies = _by_name(policies, "policies", [policy.name for policy in statement.policies])
         instance = Instance(statement, Operators(mdp, exact), functions, policies)
         values = instance.least_parameters(statement.numbers(parameters))
         if (failure := instance.failure(values)) is not None:
@@ -120,6 +128,16 @@ class WorstCase:
 
     def _repr_html_(self) -> str:
         return writing.paragraphs(repr(self))
+
+
+def _by_name(arrays: Any, what: str, names: list[str]) -> Mapping[str, ArrayLike]:
+    if arrays is None:
+        return {}
+    if not isinstance(arrays, Mapping):
+        raise ValueError(f"{what} must be a dict of arrays by the names {names}, not {type(arrays).__name__}")
+    if unknown := [name for name in arrays if name not in names]:
+        raise ValueError(f"{unknown[0]!r} is none of the names {names}")
+    return arrays
 
 
 def worst_case(statement: Statement) -> WorstCase:

@@ -123,6 +123,11 @@ def test_a_distance_needs_both_sides(document):
     assert not accepted(document | {"bounds": []})
 
 
+def test_a_policy_needs_a_name(document):
+    document["policies"][0]["name"] = ""
+    assert flaw(document) == "a policy has no name"
+
+
 def test_a_broken_proof_does_not_print_as_one():
     proof = greedy_worst_case().proof
     broken = replace(proof, cases=(proof.cases[0]._replace(steps=proof.steps[1:]),))

@@ -114,3 +114,23 @@ def test_explain_needs_the_proofs_gamma():
     a, _, pi = greedy(0.5)
     with pytest.raises(ValueError, match="holds for γ = 1/2"):
         a.worst_case(a.loss(pi)).explain(rb.MDP(np.ones((1, 1, 1)), [1], gamma=0.9), {"V": [0]})
+
+
+def test_the_least_parameter_may_be_multiplied_by_a_given_one():
+    a = rb.proofs.Analysis()
+    v, eps, rate = a.function("V"), a.parameter("eps"), a.parameter("rate")
+    a.assume(a.distance(v, a.optimal) <= eps * rate**2 + eps)
+    worst, mdp = a.worst_case(a.distance(a.T(v), a.optimal)), rb.MDP([[[1]]], [[0]], gamma=0.5)
+    assert worst.explain(mdp, {"V": [10]}, exact=True, rate=2).bound == 5
+    with pytest.raises(ValueError, match="give a value for rate"):
+        worst.explain(mdp, {"V": [10]}, eps=2)
+
+
+def test_arrays_without_names_are_refused():
+    with pytest.raises(ValueError, match=r"functions must be a dict of arrays by the names \['V'\]"):
+        greedy_worst_case().explain(rb.MDP([[[1]]], [[0]], gamma=0.5), np.zeros(1))
+
+
+def test_fractions_stay_exact_beside_an_added_terminal_state():
+    mdp, value = rb.from_gymnasium({0: {0: [(1.0, 0, 0.0, True)]}}, gamma=0.5), 1 + Fraction(1, 3**50)
+    assert greedy_worst_case().explain(mdp, {"V": [value]}, exact=True).bound == 2 * value

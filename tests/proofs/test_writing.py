@@ -34,10 +34,9 @@ def test_the_greedy_bound_reads_as_in_a_textbook():
 @pytest.mark.parametrize("name", ["greedy_loss_q", "periodic_loss", "ampi_loss"])
 def test_the_latex_parses(name):
     latex = theorem(name, **small_counts(name, 1)).proof.latex()
-    displays = re.findall(r"\\begin\{align\*\}(.*?)\\end", latex, re.DOTALL)
-    assert displays
-    for formula in {*re.findall(r"\$(.*?)\$", latex), *displays}:
-        plain = formula.replace("\\\\\n", "").replace("&", "").replace(r"\le ", r"\leq ").strip()
+    assert latex.count("With weight") >= 3
+    for formula in set(re.findall(r"\$(.*?)\$", latex)):
+        plain = formula.replace(r"\displaystyle", "").replace(r"\hphantom", "").replace(r"\le ", r"\leq ")
         MathTextParser("path").parse(f"${plain}$")
 
 
@@ -69,6 +68,65 @@ def test_a_name_cannot_change_the_theorem_that_is_printed(name, shown):
     proof = Proof.from_json(edited)
     assert f"max(V* − {shown}) ≤ 1." in repr(proof)
     assert ('"' in proof.latex()) == ('"' in shown)
+
+
+@pytest.mark.parametrize(
+    ("name", "latex"),
+    [
+        ("Δ", r"\Delta "),
+        ("Omega_1", r"{\Omega _{1}}"),
+        ("V_2'", "{V_{2}'}"),
+        ("estimée", r"{\text{estim}\text{\'{e}}\text{e}}"),
+        ("V\u0302", r"{\text{\^{V}}}"),
+        ("价", r"{\text{[U+4EF7]}}"),
+        ("a--b", r"\text{a}\text{-}\text{-}\text{b}"),  # no ligature
+    ],
+)
+def test_any_name_is_set_with_the_standard_fonts(name, latex):
+    written = greedy_worst_case(name=name).proof.latex()
+    assert written.isascii()
+    assert latex in written
+
+
+def test_names_that_look_alike_are_told_apart():
+    a = Analysis()
+    v, other = a.function("V"), a.function("TV")
+    a.assume(a.distance(other, v) <= a.parameter("γ"), a.distance(a.T(v), v) <= a.gamma)
+    a.greedy(v, "pi")
+    proof = a.worst_case(a.loss(a.greedy(v, "π"))).proof
+    assert repr(proof).splitlines()[0] == (
+        'Suppose that "pi" is greedy for V; "π" is greedy for V; ‖"TV" − V‖ ≤ "γ"; ‖TV − V‖ ≤ γ.'
+    )
+
+
+def test_brackets_give_the_order_of_a_backup_and_a_choice():
+    a = Analysis()
+    q, pi = a.q_function("Q"), a.policy()
+    a.assume(a.distance(a.T(q), a.optimal_q) <= 1)
+    assert "T(Q(π)) −" in repr(a.worst_case(a.excess(a.T(pi.select(q)), a.optimal)))
+    assert "(TQ)(π)" in repr(a.worst_case(a.excess(pi.select(a.T(q)), a.optimal)).proof)
+
+
+def test_a_theorem_that_needs_the_sign_of_a_parameter_says_so():
+    a = Analysis()
+    v, x, y = a.function("V"), a.parameter("x"), a.parameter("y")
+    a.assume(a.excess(v, a.optimal) <= x + y, a.excess(a.optimal, v) <= x)
+    given, claim = repr(a.worst_case(a.distance(v, a.optimal)).proof).splitlines()[:2]
+    assert claim.endswith("‖V − V*‖ ≤ x + y.")  # false for x = 2, y = −1 and V = V* − 2
+    assert given.endswith("0 ≤ x; 0 ≤ y.")
+
+
+@pytest.mark.parametrize(
+    ("gamma", "iterations", "shown"),
+    [(0.1, 12, "1·10⁻¹²"), (0.3, 20, "3.48678440...·10⁻¹¹"), (0.5, 2, "0.25")],
+)
+def test_tiny_numbers_are_short(gamma, iterations, shown):
+    assert f"≤ {shown}, for" in repr(theorem("vi_error", iterations=iterations, gamma=gamma, initial_error=1))
+
+
+def test_numbers_may_have_more_digits_than_python_prints():
+    gamma = Fraction(10**2500 - 1, 2 * 10**2500)
+    assert "≤ 0.249999999..., for" in repr(theorem("vi_error", iterations=2, gamma=gamma, initial_error=1))
 
 
 @pytest.mark.parametrize(

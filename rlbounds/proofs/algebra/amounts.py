@@ -11,7 +11,6 @@ import numpy as np
 import sympy
 from flint import fmpq_poly
 
-from ...solvers.exact.reading import as_fraction
 from .ratio import ONE, ZERO, Ratio, from_flint
 
 Monomial = tuple[str, ...]
@@ -32,6 +31,8 @@ def exact_number(value: Any, name: str) -> Fraction:
         raise ValueError(f"{name} must be a finite number, not {value!r}")
     if isinstance(value, Rational):
         return Fraction(int(value.numerator), int(value.denominator))
+    from ...solvers.exact.reading import as_fraction  # loads numba, which only floats need
+
     return as_fraction(float(value))
 
 

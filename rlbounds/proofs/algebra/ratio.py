@@ -75,7 +75,7 @@ class Ratio:
         return isinstance(other, Ratio) and self.top == other.top and self.bottom == other.bottom
 
     def __hash__(self) -> int:
-        return hash(repr(self))
+        return hash(tuple(map(tuple, self.integers())))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Ratio, self.integers()

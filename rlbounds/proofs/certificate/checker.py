@@ -1,6 +1,7 @@
 """The checker. To trust a proof, you need to read only this file.
 
-It imports nothing of the prover, reads the proof's JSON document, and computes in SymPy's exact arithmetic.
+It imports nothing of the prover, and computes in SymPy's exact arithmetic. It reads the proof's JSON
+document, whose types, words and positions ``document.read`` has found to be in range.
 With d(i, j) = max(x_i − x_j), it rebuilds each step from the definitions as "sum of c·d(i, j) ≤ amount", and
 confirms that the steps, with weights that are never negative, add up to the goal and to the bound.
 """
@@ -97,6 +98,7 @@ class _Checker:
                 fits &= of is None and bool(policies) == (kind == "value")
             fits &= all((self.policies[k]["greedy_for"] or 0) < i for k in policies)
             _require(fits and point not in self.points[:i], f"definition {i} is not well formed")
+        _require(all(policy["name"] for policy in self.policies), "a policy has no name")
         names = [item["name"] for item in self.points + self.policies if item["name"]]
         _require(len(set(names)) == len(names), "two definitions share a name")
 

@@ -1,29 +1,16 @@
-"""Formulas as plain text and as LaTeX. A user's names never become markup, or part of a formula."""
+"""Formulas as plain text and as LaTeX."""
 
-import re
-import unicodedata
 from collections.abc import Iterable
+from decimal import ROUND_DOWN, Context
 from fractions import Fraction
 from itertools import groupby
 
 from ..algebra.amounts import Amount, Monomial, factored
 from ..algebra.ratio import ONE, Ratio
 from ..language.statement import Form, Gap, Point, Statement
+from . import names
 
-_GREEK = {unicodedata.name(letter).split()[-1].lower(): letter for letter in "αβγδεζηθκμνξπρστφχψω"} | {
-    "lambda": "λ"
-}
-_COMMANDS = {letter: rf"\{word} " for word, letter in _GREEK.items()} | {"ε": r"\varepsilon "}
-_SYMBOL = re.compile(
-    rf"({'|'.join(_GREEK)}|[A-Za-z{''.join(_COMMANDS)}])(?:_?([0-9]+)|_([A-Za-z]|\{{[a-z]\+[0-9]+\}}))?"
-)
-_ESCAPES = (
-    {c: "\\" + c for c in "{}$%&#_ "}
-    | {c: f"{{{c}}}" for c in "<>|"}
-    | {"\\": r"\backslash ", "^": r"{\wedge}", "~": r"{\sim}"}
-    | _COMMANDS
-)
-_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LONGEST_FRACTION = 10**9
 
 Term = tuple[Ratio, str]
@@ -32,17 +19,19 @@ Term = tuple[Ratio, str]
 class Text:
     """Writes the parts of one statement."""
 
-    minus, at_most, times = "−", "≤", "·"
+    minus, at_most, times, dot, gamma = "−", "≤", "·", "·", "γ"
 
     def __init__(self, statement: Statement) -> None:
-        self.statement = statement
+        self.statement, self._quoted = statement, names.needing_quotes(statement)
         self.points: list[str] = []
         for point in statement.points:
             self.points.append(self._point(point))
 
     def name(self, name: str) -> str:
-        match = _SYMBOL.fullmatch(name)
-        return _GREEK.get(match[1], match[1]) + name[match.end(1) :] if match else _quoted(name)
+        return self._spelled(names.quoted(name) if name in self._quoted else name)
+
+    def _spelled(self, name: str) -> str:
+        return names.as_text(name)
 
     def raised(self, base: str, label: str) -> str:
         return f"{base}*" if label == "*" else f"{base}^{label}"
@@ -62,19 +51,25 @@ class Text:
     def policy(self, index: int) -> str:
         return self.name(self.statement.policies[index].name)
 
-    def operator(self, kind: str, policy: int | None) -> str:
-        if kind == "backup":
-            return "T" if policy is None else self.raised("T", self.policy(policy))
-        return "r + γP" if kind == "q" else "max_a" if policy is None else self.policy(policy)
+    def backup(self, policy: int | None) -> str:
+        return "T" if policy is None else self.raised("T", self.policy(policy))
 
     def applied(self, kind: str, policy: int | None, x: int) -> str:
         """An operator on a point, spelled out."""
-        inner = self.points[x]
         if kind == "q":
-            return f"(r + {self.name('gamma')}P {inner})"
-        if kind == "select":
-            return self.call("max_a", inner) if policy is None else f"{inner}({self.policy(policy)})"
-        return f"{self.operator(kind, policy)}{' ' * (policy is not None)}{inner}"
+            return f"(r + {self.gamma}P {self.points[x]})"
+        if kind == "backup":
+            return f"{self.backup(policy)}{' ' * (policy is not None)}{self._operand(x)}"
+        if policy is None:
+            return self.call("max_a", self.points[x])
+        return f"{self._operand(x)}({self.policy(policy)})"
+
+    def _operand(self, x: int) -> str:
+        """Brackets tell T(Q(π)) from (TQ)(π)."""
+        point = self.statement.points[x]
+        is_backed_up_q = point.kind == "q" and self.statement.points[point.of or 0].kind == "select"
+        is_chosen = point.kind == "select" and point.policies
+        return f"({self.points[x]})" if is_backed_up_q or is_chosen else self.points[x]
 
     def _point(self, point: Point) -> str:
         points, policy = self.statement.points, point.policies[0] if point.policies else None
@@ -90,8 +85,7 @@ class Text:
             depth, base = depth + 1, points[base].of or 0
         if depth == 1:
             return self.applied(point.kind, policy, base)
-        operator = self.operator("backup", policy)
-        return self.power(operator if policy is None else f"({operator})", depth) + self.points[base]
+        return self.power("T" if policy is None else f"({self.backup(policy)})", depth) + self._operand(base)
 
     def _value(self, letter: str, point: Point) -> str:
         names = ", ".join(map(self.policy, point.policies))
@@ -108,11 +102,11 @@ class Text:
     def excess(self, left: int, right: int) -> str:
         return self.gap(Gap("excess", left, right))
 
-    def monomial(self, names: Monomial) -> str:
-        return self.times.join(self.power(self.name(name), len(list(run))) for name, run in groupby(names))
+    def monomial(self, factors: Monomial) -> str:
+        return self.times.join(self.power(self.name(name), len(list(run))) for name, run in groupby(factors))
 
     def terms(self, amount: Amount, factor: Ratio = ONE) -> list[Term]:
-        return [(c * factor, self.monomial(names)) for names, c in amount.items()]
+        return [(c * factor, self.monomial(monomial)) for monomial, c in amount.items()]
 
     def sum(self, terms: Iterable[Term]) -> str:
         signed = [self._term(c, thing) for c, thing in terms if c]
@@ -141,54 +135,47 @@ class Text:
 
     def _term(self, ratio: Ratio, thing: str) -> tuple[bool, str]:
         constant, factors = factored(ratio)
-        size = abs(constant)
-        top = [str(size.numerator)] * (size.numerator != 1)
-        bottom = [str(size.denominator)] * (size.denominator != 1)
-        if size.denominator > 1 and (decimal := _decimal(size)):
-            top, bottom = [decimal], []
+        top, bottom = self._number(abs(constant))
         for polynomial, power in factors:
             (top if power > 0 else bottom).append(self.power(self._polynomial(polynomial), abs(power)))
         front = self.quotient("".join(top) or "1", bottom) if bottom else "".join(top)
         return constant < 0, self.times.join(filter(None, [front, thing])) or "1"
 
+    def _number(self, size: Fraction) -> tuple[list[str], list[str]]:
+        """The factors above and below the line. An ellipsis ends a decimal that is cut short."""
+        whole, rest = divmod(size.numerator * 10**9, size.denominator)
+        digits = f"{whole // 10**9}.{whole % 10**9:09}"
+        if size.denominator > 1 and rest == 0:
+            return [digits.rstrip("0")], []
+        if size.denominator <= _LONGEST_FRACTION:
+            return [str(size.numerator)] * (size.numerator != 1), [str(size.denominator)] * (
+                size.denominator != 1
+            )
+        if whole > 1000:
+            return [f"{digits}..."], []
+        tiny = Context(prec=9, rounding=ROUND_DOWN).divide(size.numerator, size.denominator)
+        mantissa, exponent = f"{tiny:e}".split("e")
+        return [
+            f"{mantissa}{'...' * (Fraction(tiny) != size)}{self.dot}{self.power('10', int(exponent))}"
+        ], []
+
     def _polynomial(self, coefficients: list[int]) -> str:
-        gamma = self.name("gamma")
         signed = [
-            (c < 0, (str(abs(c)) if abs(c) != 1 or k == 0 else "") + (self.power(gamma, k) if k else ""))
+            (c < 0, (str(abs(c)) if abs(c) != 1 or k == 0 else "") + (self.power(self.gamma, k) if k else ""))
             for k, c in enumerate(coefficients)
             if c
         ]
         return self._joined(signed, "") if len(signed) == 1 else f"({self._joined(signed, '')})"
 
 
-def _quoted(name: str) -> str:
-    """Bare, the name V + 1 would turn V* − (V + 1) into V* − V + 1, and so print another theorem."""
-    return name if name.rstrip("'").isidentifier() else '"' + name.replace('"', '""') + '"'
-
-
-def _decimal(number: Fraction) -> str | None:
-    """Its digits if they are few; or, for a long fraction, the first of them and an ellipsis."""
-    whole, rest = divmod(number.numerator * 10**9, number.denominator)
-    digits = f"{whole // 10**9}.{whole % 10**9:09}"
-    if rest == 0:
-        return digits.rstrip("0")
-    return digits + "..." if number.denominator > _LONGEST_FRACTION and whole > 1000 else None
-
-
 class Latex(Text):
-    minus, at_most, times = "-", r"\le", r"\,"
+    minus, at_most, times, dot, gamma = "-", r"\le", r"\,", r"{\cdot}", r"\gamma "
 
-    def name(self, name: str) -> str:
-        if match := _SYMBOL.fullmatch(name):
-            letter, index = _GREEK.get(match[1], match[1]), match[2] or match[3]
-            letter = _COMMANDS.get(letter, letter)
-            return f"{{{letter}_{{{index.strip('{}')}}}}}" if index else letter
-        runs = groupby(_quoted(name), _ESCAPES.__contains__)
-        parts = (
-            "".join(map(_ESCAPES.__getitem__, run)) if special else rf"\text{{{''.join(run)}}}"
-            for special, run in runs
-        )
-        return f"{{{''.join(parts)}}}"
+    def _spelled(self, name: str) -> str:
+        return names.as_latex(name)
+
+    def gap(self, gap: Gap) -> str:
+        return f"{{{super().gap(gap)}}}"  # so that a line breaks between gaps, and never inside one
 
     def raised(self, base: str, label: str) -> str:
         return f"{base}^{{{label}}}"

@@ -31,8 +31,7 @@ def formula(rule: Rule, write: Text) -> str:
     if rule.assumption is not None:
         row, limit = inequality(rule, write.statement)
         return write.inequality([(c, write.excess(*pair)) for pair, c in row.items()], limit)
-    left = rule.points[0], rule.points[-1 if rule.kind == "triangle" else 1]
-    return f"{_excess(left, write) or 0} {write.at_most} {write.sum(_right_side(rule, write))}"
+    return f"{_excess(rule.left_side, write) or 0} {write.at_most} {write.sum(_right_side(rule, write))}"
 
 
 def reason(rule: Rule, write: Text, maths: Maths = str) -> str:
@@ -40,12 +39,11 @@ def reason(rule: Rule, write: Text, maths: Maths = str) -> str:
         return "by assumption" if rule.kind == "assumption" else "triangle inequality"
     facts, (f, g) = [], rule.policies
     for policy, result, argument in zip(rule.policies, rule.points[:2], rule.points[2:], strict=True):
-        if write.statement.points[result][::3] != (rule.kind, argument) or (
-            policy is not None and not write.statement.points[result].policies
-        ):
+        point = write.statement.points[result]
+        if (point.kind, point.of, bool(point.policies)) != (rule.kind, argument, policy is not None):
             facts.append(maths(f"{write.points[result]} = {write.applied(rule.kind, policy, argument)}"))
     if rule.kind == "backup":
-        first, second = (write.operator("backup", policy) for policy in (f, g))
+        first, second = write.backup(f), write.backup(g)
         why = (
             f"{maths(first)} contracts"
             if f == g
@@ -116,7 +114,10 @@ def _outline(proof: "Proof", write: Text, maths: Maths) -> list[str | list[Line]
         for name, x in statement.policies
         if x is not None
     ] + [maths(write.assumption(form)) for form in statement.assumptions]
-    valid = str(proof.gamma_range).replace("≤", write.at_most).replace("γ", write.name("gamma"))
+    if statement.parameters and any(case.bound not in proof.bounds for case in proof.cases):
+        # One side's bound is below the other's only because no parameter is negative.
+        given += [maths(f"0 {write.at_most} {write.name(name)}") for name in statement.parameters]
+    valid = str(proof.gamma_range).replace("≤", write.at_most).replace("γ", write.gamma)
     claim = maths(f"{write.goal()} {write.at_most} {write.bound(proof.bounds)}")
     parts: list[str | list[Line]] = [f"Suppose that {'; '.join(given)}."] if given else []
     parts += [f"{'Then in' if given else 'In'} every MDP with {maths(valid)}, {claim}.", "Proof."]
@@ -148,19 +149,29 @@ def text(proof: "Proof") -> str:
     return "\n".join(rows)
 
 
+_BREAK_AT_SUMS = r"\relpenalty=9999"
+
+
 def latex(proof: "Proof") -> str:
-    write, blocks = Latex(proof.statement), []
-    for part in _outline(proof, write, lambda inside: f"${inside}$"):
+    """Steps are running formulas in ragged text, which TeX breaks to fit any column. It breaks no display."""
+    blocks = []
+    for part in _outline(proof, Latex(proof.statement), lambda inside: f"${inside}$"):
         if isinstance(part, str):
-            blocks.append(r"\emph{Proof.}" if part == "Proof." else part)
-            continue
-        items = []
-        for line in part:
-            rows = [line.first.replace(r" \le ", r" &\le ", 1), *([f"&{line.second}"] if line.second else [])]
-            display = "\n".join([r"\begin{align*}", " \\\\\n".join(rows), r"\end{align*}"])
-            items.append(f"\\item With weight ${line.weight}$ ({line.reason}):\n{display}")
-        blocks.append("\n".join([r"\begin{enumerate}", *items, r"\end{enumerate}"]))
-    return "\n\n".join(blocks) + "\n"
+            blocks.append(r"\medskip\emph{Proof.}" if part == "Proof." else part)
+        else:
+            blocks.append(_environment("enumerate", "\n".join([_BREAK_AT_SUMS, *map(_item, part)])))
+    return _environment("flushleft", "\n\n".join(blocks)) + "\n"
+
+
+def _item(line: Line) -> str:
+    left = line.first.partition(r" \le ")[0]
+    rows = [line.first, *([rf"\hphantom{{{left}}} {line.second}"] if line.second else [])]
+    formulas = "\n\n".join(rf"$\quad\displaystyle {row}$" for row in rows)
+    return f"\\item With weight ${line.weight}$ ({line.reason}):\n\n{formulas}"
+
+
+def _environment(name: str, body: str) -> str:
+    return f"\\begin{{{name}}}\n{body}\n\\end{{{name}}}"
 
 
 def html(proof: "Proof") -> str:

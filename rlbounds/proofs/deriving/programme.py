@@ -5,14 +5,14 @@ from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import dok_array
+from scipy.sparse import coo_array
 
 from ...numerics.highs import LinearProgram, LPError
 from ..algebra.amounts import Monomial
 from ..algebra.ratio import Ratio
 from ..language.statement import Statement
 from .closure import UNBOUNDED, Closure
-from .rules import Pair, Rule, assumed, inequality
+from .rules import Pair, Rule, assumed, inequality, wanted_high_and_low
 
 _NOISE, _VIOLATION, _LEAST_WEIGHT = 1e-9, 1e-8, 1e-12
 _MAX_ROUNDS = 2000
@@ -59,10 +59,7 @@ class _Programme:
         }
         self.scale = max(map(abs, limits.values()), default=0) or 1.0
         self.limits = {rule: limit / self.scale for rule, limit in limits.items()}
-        entries = [entry for row in self.rows.values() for entry in row.items()]
-        entries += [(pair, -c) for pair, c in self.goal.items()]
-        self.wanted_high = list(dict.fromkeys(pair for pair, c in entries if c < 0))
-        self.wanted_low = list(dict.fromkeys(pair for pair, c in entries if c > 0))
+        self.wanted_high, self.wanted_low = wanted_high_and_low(self.goal, self.rows.values())
 
     def has_only_ceilings(self) -> bool:
         """Then every d should be as large as it can be, and the closure alone is the optimum."""
@@ -112,10 +109,11 @@ class _Programme:
     ) -> tuple[dict[Pair, float], list[float]]:
         pairs = dict.fromkeys(pair for row in (self.goal, *self.rows.values()) for pair in row)
         column = {pair: k for k, pair in enumerate([*pairs, (0, 0)])}  # never an empty programme
-        matrix = dok_array((len(self.rows), len(column)))
-        for k, row in enumerate(self.rows.values()):
-            for pair, c in row.items():
-                matrix[k, column[pair]] = c
+        entries = [
+            (c, k, column[pair]) for k, row in enumerate(self.rows.values()) for pair, c in row.items()
+        ]
+        values, *places = np.reshape(entries, (-1, 3)).T
+        matrix = coo_array((values, np.array(places, int)), shape=(len(self.rows), len(column)))
         cost, upper = [-goal.get(pair, 0.0) for pair in column], [limits.get(rule, 0.0) for rule in self.rows]
         try:
             x, duals, _ = LinearProgram(cost, matrix, -np.inf, upper, -box, box, presolve=False).solve()

@@ -1,8 +1,8 @@
 """The inequalities that hold in every MDP, in terms of d(i, j) = max(x_i − x_j)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..algebra.amounts import Amount, collected
 from ..algebra.ratio import ONE, Ratio
@@ -28,6 +28,11 @@ class Rule(NamedTuple):
     policies: tuple[int | None, ...] = ()
     assumption: int | None = None
     flipped: tuple[bool, ...] = ()
+
+    @property
+    def left_side(self) -> Pair:
+        """The pair that it bounds, unless it is an assumption."""
+        return self.points[0], self.points[-1 if self.kind == "triangle" else 1]
 
 
 class Image(NamedTuple):
@@ -82,10 +87,19 @@ def inequality(rule: Rule, statement: Statement) -> tuple[dict[Pair, Ratio], Amo
         return linear(form, rule.flipped), form.limit
     if rule.kind == "triangle":
         links = [(link, -ONE) for link in pairwise(rule.points)]
-        return _off_diagonal([((rule.points[0], rule.points[-1]), ONE), *links]), {}
+        return _off_diagonal([(rule.left_side, ONE), *links]), {}
     left, right, x, y = rule.points
     factor = ONE if rule.kind == "select" else statement.discount
     return _off_diagonal([((left, right), ONE), ((x, y), -factor)]), {}
+
+
+def wanted_high_and_low(
+    goal: Mapping[Pair, Any], assumptions: Iterable[Mapping[Pair, Any]]
+) -> tuple[list[Pair], list[Pair]]:
+    """The pairs whose rise, and those whose fall, raises the goal or eases an assumption."""
+    costs = [(pair, -c) for pair, c in goal.items()] + [entry for row in assumptions for entry in row.items()]
+    high, low = [pair for pair, c in costs if c < 0], [pair for pair, c in costs if c > 0]
+    return list(dict.fromkeys(high)), list(dict.fromkeys(low))
 
 
 def _off_diagonal(entries: list[tuple[Pair, Ratio]]) -> dict[Pair, Ratio]:

@@ -47,16 +47,19 @@ def _visits(
             yield layout, fit
     # The best start of each size, since a small model has few neighbours and a large one has room.
     by_size = {len(layout.successors): (value, layout) for value, layout in sorted(tried, key=lambda t: t[0])}
-    chosen = [by_size[size] for size in sorted(by_size, key=lambda size: -by_size[size][0]) if size > 1][
-        :_CLIMBS
-    ]
+    by_size.pop(1, None)
+    chosen = sorted(by_size.values(), key=lambda start: -start[0])[:_CLIMBS]
     for value, layout in chosen:
         cost = _OVERHEAD + designer.size(len(layout.successors))
         for _ in range(int(effort * _BUDGET / len(chosen) / cost)):
             near = _neighbour(layout, rng)
-            if (fit := fitted(near)) is not None and fit.value >= value - _PROGRESS * abs(value):
+            if (fit := fitted(near)) is not None and _keeps(fit, value):
                 value, layout = fit.value, near
                 yield layout, fit
+
+
+def _keeps(fit: Fit, value: float) -> bool:
+    return fit.value >= value - _PROGRESS * abs(value)
 
 
 def _neighbour(layout: Layout, rng: np.random.Generator) -> Layout:
@@ -84,9 +87,7 @@ def smaller(designer: Designer, layout: Layout, fit: Fit) -> tuple[Layout, Fit]:
             renumbered = np.insert(np.arange(S - 1), gone, kept - (kept > gone))
             peaks = np.column_stack([renumbered[layout.peaks[:, 0]], layout.peaks[:, 1]])
             near = Layout(renumbered[np.delete(layout.successors, gone, axis=0)], peaks)
-            if (found := designer.fit(near)) is not None and found.value >= fit.value - _PROGRESS * abs(
-                fit.value
-            ):
+            if (found := designer.fit(near)) is not None and _keeps(found, fit.value):
                 layout, fit, merged = near, found, True
                 break
     return layout, fit

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -98,23 +99,25 @@ class Instance:
         """Each parameter that is not given takes the least value that meets the assumptions."""
         found: dict[str, Any] = {}
         for form in self.statement.assumptions:
-            unknown = [names for names in form.limit if set(names) - set(given)]
-            if not unknown:
+            unknown = [[name for name in names if name not in given] for names in form.limit]
+            if not any(unknown):
                 continue
-            names = unknown[0]
-            if len(unknown) > 1 or len(names) > 1 or (slope := form.limit[names](self.gamma)) <= 0:
-                raise ValueError(
-                    f"give a value for {min(set(names) - set(given))}: it has no one least value"
-                )
-            needed = self.surplus(form, {**given, names[0]: 0}) / slope
-            found[names[0]] = max(found.get(names[0], 0), needed)
+            name = min(chain(*unknown))
+            is_linear = all(names in ([], [name]) for names in unknown)
+            if not is_linear or (slope := self._slope(form, given, name)) <= 0:
+                raise ValueError(f"give a value for {name}: it has no one least value")
+            found[name] = max(found.get(name, 0), self.surplus(form, {**given, name: 0}) / slope)
         if missing := {name for names in self.statement.goal.limit for name in names} - {*given, *found}:
             raise ValueError(f"give a value for {min(missing)}: no assumption mentions it")
         return {**given, **found}
 
+    def _slope(self, form: Form, given: Mapping[str, Any], name: str) -> Any:
+        terms = {names: c for names, c in form.limit.items() if name in names}
+        return value_of(terms, self.gamma, {**given, name: 1})
+
     def failure(self, parameters: Mapping[str, Any]) -> str | None:
         """The first assumption that does not hold. Floats are allowed their rounding error."""
-        write, room = Text(self.statement), 0.0
+        room = 0.0
         if not self.operators.exact:
             size = max(np.abs(x[np.isfinite(x)]).max() for x in self.arrays)
             room = _ROUNDINGS * UNIT_ROUNDOFF * size / (1 - self.gamma)
@@ -122,9 +125,12 @@ class Instance:
             if x is not None:
                 q = self.action_values(x)
                 if (lost := (q.max(axis=1) - self.operators.select(q, self.policy(index))).max()) > room:
-                    return f"{name} is not greedy for {write.points[x]}: it gives up {float(lost):.3g}"
+                    function = Text(self.statement).points[x]
+                    return f"{name} is not greedy for {function}: it gives up {float(lost):.3g}"
         for form in self.statement.assumptions:
             weight = sum(abs(c(self.gamma)) for c in form.gaps.values())
             if (surplus := self.surplus(form, parameters)) > room * weight:
-                return f"the assumption {write.assumption(form)} fails, by {float(surplus):.3g}"
+                return (
+                    f"the assumption {Text(self.statement).assumption(form)} fails, by {float(surplus):.3g}"
+                )
         return None

@@ -15,7 +15,7 @@ from ...numerics.highs import LinearProgram, LPError
 from ..algebra.amounts import value_of
 from ..algebra.elimination import solve_exactly
 from ..algebra.ratio import from_flint, to_flint
-from ..deriving.rules import Pair, assumed, images, inequality, linear
+from ..deriving.rules import Pair, assumed, images, inequality, linear, wanted_high_and_low
 from ..language.statement import Statement
 
 _TIGHT = 1e-9
@@ -58,10 +58,7 @@ class Designer:
             for row, limit in (inequality(rule, statement) for rule in assumed(statement))
         ]
         self.scale = float(max((abs(limit) for _, limit in self._assumed), default=0)) or 1.0
-        entries = [(pair, -c) for pair, c in self.goal.items()]
-        entries += [entry for row, _ in self._assumed for entry in row.items()]
-        self.peaked = list(dict.fromkeys(pair for pair, c in entries if c < 0))
-        self._capped = list(dict.fromkeys(pair for pair, c in entries if c > 0))
+        self.peaked, self._capped = wanted_high_and_low(self.goal, (row for row, _ in self._assumed))
         self._images = [
             image
             for image in images(statement.points, statement.policies)
@@ -76,11 +73,8 @@ class Designer:
 
     def action(self, policy: int | None, argument: int) -> int:
         point = self.statement.points[argument]
-        return (
-            self.best_action[point.of or 0 if point.kind == "q" else argument]
-            if policy is None
-            else policy + 1
-        )
+        source = point.of if point.kind == "q" and point.of is not None else argument
+        return self.best_action[source] if policy is None else policy + 1
 
     def size(self, n_states: int) -> int:
         """About how many rows the programme has."""

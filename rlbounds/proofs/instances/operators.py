@@ -73,7 +73,7 @@ class Operators:
 
     @staticmethod
     def _kept(given: ArrayLike, checked: Array) -> Array:
-        """The user's own Fractions, where no padding was needed."""
-        source = np.asarray(given) if np.shape(given) == checked.shape else checked
-        finite = np.isfinite(checked)
+        """The user's own Fractions, and then any padding for an added terminal state."""
+        own, source, finite = np.asarray(given), checked.astype(object), np.isfinite(checked)
+        source[: len(own)] = own
         return np.where(finite, as_fractions(np.where(finite, source, 0)), -np.inf)

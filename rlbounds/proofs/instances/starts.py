@@ -53,7 +53,7 @@ def _from_proof(designer: Designer, case: Case) -> Layout:
     bounding: dict[Pair, Rule] = {}
     for rule, _ in case.steps:
         if rule.points:
-            bounding.setdefault((rule.points[0], rule.points[-1 if rule.kind == "triangle" else 1]), rule)
+            bounding.setdefault(rule.left_side, rule)
     state = {pair: k for k, pair in enumerate(designer.peaked or [(0, 0)])}
     moves: dict[tuple[int, int], int] = {}
     waiting, seen = [(pair, k, 0) for pair, k in state.items()], set()

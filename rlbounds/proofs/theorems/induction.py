@@ -4,6 +4,7 @@ Each bounds the next potential by a multiple of the last, plus the errors. Along
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -68,7 +69,7 @@ def explain_run(
 ) -> Explanation:
     """For a run that is known to meet the loop's assumptions with these parameters."""
     gamma, lemmas = exact_number(operators.mdp.given_gamma, "gamma"), _lemmas(loop)
-    number: Any = (lambda x: x) if operators.exact else float
+    number: Any = Fraction if operators.exact else float
     last = iterations - loop.memory
     stages: list[tuple[Any, Sequence[Slack]]] = []
     bound = measured = 0

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from ...numerics.arrays import count
 from ..language.analysis import Analysis
-from ..language.quantities import Quantity
 from ..worst_case import WorstCase
 from . import estimates
 from .loops import ApproximateValueIteration, Loop, ModifiedPolicyIteration, PolicyIteration, ValueIteration
@@ -53,7 +52,7 @@ def theorem(name: str, /, *, gamma: Any = None, **arguments: Any) -> WorstCase:
     >>> float(theorem("avi_loss", iterations=3, gamma=0.9, error=1, initial_error=1))
     61.902
     """
-    if name not in THEOREMS:
+    if not isinstance(name, str) or name not in THEOREMS:
         raise ValueError(f"there is no analysis of {name!r}; there is one of {', '.join(THEOREMS)}")
     build, needed, repeats = THEOREMS[name]
     if missing := [key for key in needed + ("iterations",) * repeats if key not in arguments]:
@@ -64,5 +63,4 @@ def theorem(name: str, /, *, gamma: Any = None, **arguments: Any) -> WorstCase:
     loop: Loop = build(**counts)
     if (iterations := count(arguments.pop("iterations"), "iterations", 0)) == 0:
         arguments.pop("error", None)  # no step is taken, so none can err
-    goal: Quantity = loop.written_out(a, iterations)
-    return a.worst_case(goal, **arguments)
+    return a.worst_case(loop.written_out(a, iterations), **arguments)

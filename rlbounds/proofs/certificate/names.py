@@ -1,0 +1,97 @@
+"""A user's names in plain text and in LaTeX. None becomes markup, or can be read as something else."""
+
+import re
+import unicodedata
+from collections import Counter
+from typing import NamedTuple
+
+from ..language.statement import Statement
+
+_GREEK = {
+    unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA").lower(): letter
+    for letter in "αβγδεζηθικλμνξπρστυφχψω"
+}
+_GREEK |= {word.title(): letter.upper() for word, letter in _GREEK.items() if letter in "γδθλξπσυφψω"}
+_COMMANDS = {letter: rf"\{word} " for word, letter in _GREEK.items()} | {"ε": r"\varepsilon "}
+_SYMBOL = re.compile(
+    rf"({'|'.join(_GREEK)}|[A-Za-z{''.join(_COMMANDS)}])(?:_?([0-9]+)|_([A-Za-z]|\{{[a-z]\+[0-9]+\}}))?('*)"
+)
+
+_WORD_OR_CHARACTER = re.compile(r"[A-Za-z0-9]+(?![\u0300-\u036f])|.[\u0300-\u036f]*")
+_ESCAPES = (
+    {c: "\\" + c for c in "{}$%&#_ "}
+    | {c: f"{{{c}}}" for c in "<>|"}
+    | {c: rf"\text{{\{word}}}" for c, word in zip("ßæøł", ("ss", "ae", "o", "l"), strict=True)}
+    | {"\\": r"\backslash ", "^": r"{\wedge}", "~": r"{\sim}", '"': r'\texttt{\string"}', "ϵ": r"\epsilon "}
+    | _COMMANDS
+)
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
+        "`'^~=u.\"rHvc",
+        strict=True,
+    )
+)
+
+
+class _Symbol(NamedTuple):
+    letter: str
+    index: str
+    primes: str
+
+
+def _symbol(name: str) -> _Symbol | None:
+    match = _SYMBOL.fullmatch(name)
+    if match is None:
+        return None
+    return _Symbol(_GREEK.get(match[1], match[1]), (match[2] or match[3] or "").strip("{}"), match[4])
+
+
+def needing_quotes(statement: Statement) -> set[str]:
+    """Bare, these would print another theorem.
+
+    The name V + 1 turns V* − (V + 1) into V* − V + 1. The names pi and π look alike, as do V1 and V_1, and a
+    parameter γ looks like the discount. Beside V, the name TV looks like its backup.
+    """
+    functions = {point.name for point in statement.points if point.name}
+    names = {*functions, *(policy.name for policy in statement.policies), *statement.parameters}
+    look = {name: _symbol(name) or name for name in names}
+    uses = Counter([*look.values(), _symbol("gamma")])
+    function_looks = {look[name] for name in functions}
+
+    def is_like_a_backup(name: str) -> bool:
+        rest = name.removeprefix("T")
+        return rest != name and ((_symbol(rest) or rest) in function_looks or is_like_a_backup(rest))
+
+    formulas = {name for name in names if not (_symbol(name) or name.rstrip("'").isidentifier())}
+    return (
+        formulas | {name for name in names if uses[look[name]] > 1} | set(filter(is_like_a_backup, functions))
+    )
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def as_text(name: str) -> str:
+    match = _SYMBOL.fullmatch(name)
+    return _GREEK.get(match[1], match[1]) + name[match.end(1) :] if match else name
+
+
+def as_latex(name: str) -> str:
+    """In ASCII, for a formula. A character that LaTeX's standard fonts lack is given by its code point."""
+    if (symbol := _symbol(name)) is None:
+        return f"{{{''.join(map(_escaped, _WORD_OR_CHARACTER.findall(name)))}}}"
+    letter, index = _COMMANDS.get(symbol.letter, symbol.letter), symbol.index and f"_{{{symbol.index}}}"
+    return f"{{{letter}{index}{symbol.primes}}}" if index or symbol.primes else letter
+
+
+def _escaped(piece: str) -> str:
+    if piece in _ESCAPES:
+        return _ESCAPES[piece]
+    letter, *marks = unicodedata.normalize("NFD", piece)
+    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
+        piece = rf"\{_ACCENTS[marks[0]]}{{{letter}}}"
+    elif not piece.isascii():
+        piece = "".join(f"[U+{ord(c):04X}]" for c in piece)
+    return rf"\text{{{piece}}}"
