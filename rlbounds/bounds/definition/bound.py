@@ -7,7 +7,7 @@ from functools import cached_property, partial, update_wrapper
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Generic, Literal, ParamSpec, TypeAlias, TypedDict, Unpack, overload
 
-from rlbounds.numerics.arrays import Array
+from rlbounds.numerics.arrays import Array, one_of
 
 from . import inverse
 from .formula import Formula
@@ -103,10 +103,8 @@ class Bound(Generic[P]):
         self.kind = metadata.get("kind", "sure")
         self.side = metadata.get("side", "upper")
         self.conditions = tuple(metadata.get("conditions", ()))
-        if self.kind not in _KINDS:
-            raise ValueError(f"kind must be one of {', '.join(_KINDS)}, not {self.kind!r}")
-        if self.side not in ("upper", "lower"):
-            raise ValueError(f"side must be upper or lower, not {self.side!r}")
+        one_of(self.kind, list(_KINDS), "kind")
+        one_of(self.side, ("upper", "lower"), "side")
 
     def _read_arguments(self, formula: Callable[P, Any], declared: Mapping[str, Parameter]) -> None:
         arguments = inspect.signature(formula).parameters

@@ -48,24 +48,43 @@ class Formula:
             point[name] = x[tuple(i % side for i, side in zip(own, sides, strict=True))]
         return point
 
+    def select(self, arguments: Mapping[str, Array], shape: tuple[int, ...], index: Any) -> dict[str, Array]:
+        """The arguments at some indices of ``shape``. One that is the same at every index stays as it is."""
+        selected = dict(arguments)
+        for name, x in arguments.items():
+            entries = x.shape[-1:] if self._is_vector(name) else ()
+            if x.ndim > len(entries):
+                selected[name] = np.broadcast_to(x, shape + entries)[index]
+        return selected
+
+    def in_floats(self, arguments: Mapping[str, Array]) -> bool:
+        """Whether one call on float arrays can serve: no exact numbers, and no stack of vectors."""
+        stacked = any(self._is_vector(name) and x.ndim > 1 for name, x in arguments.items())
+        return not stacked and all(x.dtype != object for x in arguments.values())
+
     def __call__(self, arguments: Mapping[str, Array]) -> Floats:
         """The values, or an error that names a failed condition or a point with no value."""
         self.shape(arguments)
         for condition, names in self._conditions:
             own = {name: arguments[name] for name in names}
             self._require(self._holds(condition, own), own, f"needs {condition.text}, which fails at")
-        values = self.values(arguments)
+        values = self._values(arguments)
         self._require(~np.isnan(values), arguments, "has no real value at")
         return values
 
-    def allowed(self, arguments: Mapping[str, Array]) -> Mask:
-        """Where every condition holds."""
+    def scores(self, arguments: Mapping[str, Array]) -> Floats:
+        """The values, negated for a lower bound so that less is better. NaN where a condition fails."""
         allowed = np.ones(self.shape(arguments), dtype=bool)
         for condition, names in self._conditions:
             allowed &= self._holds(condition, {name: arguments[name] for name in names})
-        return allowed
+        if allowed.all():
+            return self.sign * self._values(arguments)
+        scores = np.full(allowed.shape, np.nan)
+        if allowed.any():
+            scores[allowed] = self.sign * self._values(self.select(arguments, allowed.shape, allowed))
+        return scores
 
-    def values(self, arguments: Mapping[str, Array]) -> Floats:
+    def _values(self, arguments: Mapping[str, Array]) -> Floats:
         """The values, with NaN where there is none."""
         values = self._evaluate(self.function, arguments)
         if np.isnan(values).any():
@@ -97,8 +116,7 @@ class Formula:
         with np.errstate(all="ignore"):
             # A formula written for one point (math.log, `if`, np.max, np.sum of a vector) gets one at a
             # time, and a real fault in it is raised there.
-            stacked = any(self._is_vector(name) and x.ndim > 1 for name, x in arguments.items())
-            if not stacked and all(x.dtype != object for x in arguments.values()):
+            if self.in_floats(arguments):
                 with suppress(TypeError, ValueError, ArithmeticError):
                     result = function(**{name: x[()] for name, x in arguments.items()})
                     if np.shape(result) == values.shape and result is not None:
