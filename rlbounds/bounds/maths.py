@@ -15,10 +15,13 @@ from .definition.constants import as_constant
 
 __all__ = [
     "Value",
+    "bernstein_rate",
     "ceil",
+    "euclidean_norm",
     "exp",
     "expm1",
     "floor",
+    "hypot",
     "log",
     "log1p",
     "maximum",
@@ -88,6 +91,12 @@ def expm1(x: Value) -> Value:
     return exp(x) - 1 if _symbolic(x) else np.expm1(x)
 
 
+def hypot(x: Value, y: Value) -> Value:
+    """√(x² + y²), also where a square would underflow or overflow."""
+    x, y = as_constant(x), as_constant(y)
+    return sqrt(x**2 + y**2) if _symbolic(x, y) else np.hypot(x, y)
+
+
 def minimum(*values: Value) -> Value:
     """The least of the arguments, entry by entry."""
     return _sympy().Min(*values) if _symbolic(*values) else as_constant(reduce(np.minimum, values))
@@ -120,6 +129,13 @@ def quotient(top: Value, bottom: Value) -> Value:
     return top / bottom if _symbolic(top, bottom) else top / where(top == 0, 1, bottom)
 
 
+def bernstein_rate(t: Value, variance: Value, amplitude: Value) -> Value:
+    """t²/(2σ² + 2bt/3) for t ≥ 0, also where t² would underflow or overflow. It is 0 at t = 0."""
+    if _symbolic(t, variance, amplitude):
+        return t**2 / (2 * variance + 2 * amplitude * t / 3)
+    return t / (3 * variance / where(t == 0, 1, t) + amplitude) * 3 / 2
+
+
 def poisson_rate(mean: Value, shift: Value) -> Value:
     """(m + s) ln(1 + s/m) − s for s ≥ −m, without cancellation near s = 0. It is m·h(s/m) for Bennett's h."""
     if _symbolic(mean, shift):
@@ -140,6 +156,14 @@ def total(terms: Value) -> Value:
 
         return _sympy().Sum(terms, (INDEX, 0, LENGTH - 1))
     return np.sum(terms, axis=-1)
+
+
+def euclidean_norm(vector: Value) -> Value:
+    """√Σx² over a vector argument, also where a square would underflow or overflow."""
+    if _symbolic(vector):
+        return sqrt(total(vector**2))
+    largest = np.max(np.abs(vector), axis=-1, keepdims=True)
+    return np.take(largest, 0, axis=-1) * sqrt(total(quotient(vector, largest) ** 2))
 
 
 def numerical(function: Callable[..., Value]) -> Callable[..., Value]:

@@ -2,7 +2,7 @@
 
 from ..definition.bound import Metadata
 from ..definition.parameters import Condition, Parameter
-from ..maths import Value, exp, log, log1p, maximum, sqrt
+from ..maths import Value, exp, log, log1p, maximum, quotient, sqrt
 from .hoeffding import (
     hoeffding_radius,
     hoeffding_radius_one_sided,
@@ -28,13 +28,13 @@ DKW: Metadata = {
 }
 
 
-def _log_subsets(outcomes: Value) -> Value:
+def log_subsets(outcomes: Value) -> Value:
     """ln(2^k − 2), where 2^k itself may overflow."""
     return outcomes * log(2) + log1p(-(2 ** (1 - outcomes)))
 
 
 def _weissman_budget(outcomes: Value, delta: Value) -> Value:
-    return maximum(2 * (_log_subsets(outcomes) - log(delta)), 0)
+    return maximum(2 * (log_subsets(outcomes) - log(delta)), 0)
 
 
 @form(WEISSMAN, parameters={"outcomes": Parameter("k", 2, count=True)})
@@ -46,7 +46,7 @@ def weissman_tail(*, n: Value, deviation: Value, outcomes: Value) -> Value:
     >>> round(weissman_tail(n=100, deviation=0.4, outcomes=3), 6)
     0.002013
     """
-    return exp(_log_subsets(outcomes) - n * deviation**2 / 2)
+    return exp(log_subsets(outcomes) - n * deviation**2 / 2)
 
 
 @form(WEISSMAN)
@@ -66,7 +66,7 @@ def weissman_samples(*, deviation: Value, delta: Value, outcomes: Value) -> Valu
     >>> weissman_samples(deviation=0.1, delta=0.05, outcomes=3)
     958.0
     """
-    return sample_count(_weissman_budget(outcomes, delta) / deviation**2)
+    return sample_count(quotient(_weissman_budget(outcomes, delta), deviation**2))
 
 
 @form(DKW)

@@ -2,7 +2,7 @@
 
 from ..definition.bound import Metadata
 from ..definition.parameters import Parameter
-from ..maths import Value, ceil, exp, log, numerical, quotient, sqrt
+from ..maths import Value, ceil, exp, hypot, log, numerical, quotient, sqrt
 from .divergence import first_float
 from .wording import PROVED, form
 
@@ -66,7 +66,7 @@ def empirical_bernstein_tail_one_sided(
     0.05
     """
     linear, square = sqrt(2 * sample_variance / n), 7 * value_range / (3 * (n - 1))
-    root = quotient(2 * deviation, linear + sqrt(linear**2 + 4 * square * deviation))
+    root = quotient(2 * deviation, linear + hypot(linear, 2 * sqrt(square) * sqrt(deviation)))
     return 2 * exp(-(root**2))
 
 

@@ -2,7 +2,7 @@
 
 from ..definition.bound import Metadata
 from ..definition.parameters import Parameter
-from ..maths import Value, exp, log, quotient, sqrt, total
+from ..maths import Value, euclidean_norm, exp, log, quotient, sqrt
 from .hoeffding import hoeffding_samples
 from .wording import form
 
@@ -32,7 +32,7 @@ def azuma_tail_one_sided(*, deviation: Value, differences: Value) -> Value:
     >>> round(azuma_tail_one_sided(deviation=20, differences=[1] * 100), 6)
     0.135335
     """
-    return exp(-quotient(deviation**2, 2 * total(differences**2)))
+    return exp(-(quotient(deviation, euclidean_norm(differences)) ** 2) / 2)
 
 
 @form(AZUMA)
@@ -52,7 +52,7 @@ def azuma_radius_one_sided(*, delta: Value, differences: Value) -> Value:
     >>> round(azuma_radius_one_sided(delta=0.05, differences=[0.01] * 100), 6)
     0.244775
     """
-    return sqrt(2 * log(1 / delta) * total(differences**2))
+    return sqrt(2 * log(1 / delta)) * euclidean_norm(differences)
 
 
 @form(AZUMA)
@@ -85,7 +85,7 @@ def mcdiarmid_tail_one_sided(*, deviation: Value, differences: Value) -> Value:
     >>> round(mcdiarmid_tail_one_sided(deviation=0.1, differences=[0.01] * 100), 6)
     0.135335
     """
-    return exp(-quotient(2 * deviation**2, total(differences**2)))
+    return exp(-2 * quotient(deviation, euclidean_norm(differences)) ** 2)
 
 
 @form(MCDIARMID)
@@ -107,7 +107,7 @@ def mcdiarmid_radius_one_sided(*, delta: Value, differences: Value) -> Value:
     >>> round(mcdiarmid_radius_one_sided(delta=0.05, differences=[0.01] * 100), 6)
     0.122387
     """
-    return sqrt(log(1 / delta) * total(differences**2) / 2)
+    return sqrt(log(1 / delta) / 2) * euclidean_norm(differences)
 
 
 @form(MCDIARMID)

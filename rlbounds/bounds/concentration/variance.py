@@ -2,7 +2,7 @@
 
 from ..definition.bound import Metadata
 from ..definition.parameters import Parameter
-from ..maths import Value, exp, log, poisson_rate, quotient, sqrt
+from ..maths import Value, bernstein_rate, exp, log, poisson_rate, sqrt
 from .divergence import rate_inverse
 from .wording import INDEPENDENT, form, sample_count
 
@@ -20,10 +20,6 @@ BERNSTEIN: Metadata = {
 BENNETT: Metadata = {**BERNSTEIN, "label": "I3", "title": "Bennett"}
 
 
-def _bernstein_rate(t: Value, variance: Value, b: Value) -> Value:
-    return quotient(t**2, 2 * variance + 2 * b * t / 3)
-
-
 def _bennett_rate(t: Value, variance: Value, b: Value) -> Value:
     return poisson_rate(variance / b, t) / b
 
@@ -37,7 +33,7 @@ def bernstein_tail_one_sided(*, n: Value, deviation: Value, variance: Value, amp
     >>> round(bernstein_tail_one_sided(n=100, deviation=0.1, variance=0.09), 6)
     0.017352
     """
-    return exp(-n * _bernstein_rate(deviation, variance, amplitude))
+    return exp(-n * bernstein_rate(deviation, variance, amplitude))
 
 
 @form(BERNSTEIN)
@@ -81,7 +77,7 @@ def bernstein_samples(*, deviation: Value, delta: Value, variance: Value, amplit
     >>> bernstein_samples(deviation=0.1, delta=0.05, variance=0.09)
     91.0
     """
-    return sample_count(log(2 / delta) / _bernstein_rate(deviation, variance, amplitude))
+    return sample_count(log(2 / delta) / bernstein_rate(deviation, variance, amplitude))
 
 
 @form(BENNETT, assumptions=ABOVE)

@@ -2,7 +2,7 @@
 
 from ..definition.bound import Metadata
 from ..definition.parameters import Condition, Parameter
-from ..maths import Value, exp, log, maximum, sqrt
+from ..maths import Value, bernstein_rate, exp, hypot, log, maximum, sqrt
 from .wording import form, sample_count
 
 VECTOR: Metadata = {
@@ -33,7 +33,7 @@ MATRIX: Metadata = {
 
 
 def _matrix_rate(t: Value, leverage: Value) -> Value:
-    return t**2 / (leverage * (2 + 2 * t / 3))
+    return bernstein_rate(t, 1, 1) / leverage
 
 
 @form(VECTOR)
@@ -109,7 +109,7 @@ def matrix_chernoff_radius(*, n: Value, delta: Value, dimension: Value, leverage
     0.5
     """
     a = leverage * log(2 * dimension / delta) / n
-    return a / 3 + sqrt(a**2 / 9 + 2 * a)
+    return a / 3 + hypot(a / 3, sqrt(2 * a))
 
 
 @form(MATRIX)

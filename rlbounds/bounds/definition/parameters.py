@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from rlbounds.numerics.arrays import Array, Mask
+from rlbounds.numerics.arrays import Array, Mask, one_of
 
 LARGE_INTEGER = 2**40
 """Past this, the rounding error of floats can hide the step from one count to the next."""
@@ -40,8 +40,7 @@ class Parameter:
     vector: bool = False
 
     def __post_init__(self) -> None:
-        if self.ends not in ("[]", "[)", "(]", "()"):
-            raise ValueError(f'ends must be "[]", "[)", "(]" or "()", not {self.ends!r}')
+        one_of(self.ends, ("[]", "[)", "(]", "()"), "ends")
         if not self.low < self.high:
             raise ValueError(f"low must be below high, not {self.low} and {self.high}")
 
@@ -135,3 +134,8 @@ STANDARD: Mapping[str, Parameter] = MappingProxyType(
     }
 )
 """Arguments with these names need no declaration."""
+
+POSITIVE_GAMMA = {"gamma": Parameter(r"\gamma", 0, 1, "()")}
+POSITIVE_EPSILON = {"epsilon": Parameter(r"\varepsilon", 0, ends="()")}
+SOME_ITERATIONS = {"iterations": Parameter("K", 1, count=True)}
+"""These three narrow a standard domain, for formulas that divide by the argument or take its logarithm."""

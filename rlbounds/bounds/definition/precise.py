@@ -21,8 +21,8 @@ def _arithmetic(bits: int) -> Any:
 
     context = mpmath.MPContext()
     context.prec = bits
-    for name in ("log", "log1p", "exp", "expm1", "sqrt"):
-        setattr(context.mpf, name, lambda x, name=name: getattr(context, name)(x))
+    for name in ("log", "log1p", "exp", "expm1", "sqrt", "hypot"):
+        setattr(context.mpf, name, lambda *x, name=name: getattr(context, name)(*x))
     context.mpf.__ceil__ = lambda x: context.ceil(x)
     context.mpf.__floor__ = lambda x: context.floor(x)
     context.mpf.__float__ = _to_float

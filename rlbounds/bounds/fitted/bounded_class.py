@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..definition.bound import Bound
-from ..definition.parameters import Parameter
+from ..definition.parameters import POSITIVE_EPSILON, POSITIVE_GAMMA, SOME_ITERATIONS
 from ..maths import Value, exp, log, maximum, numerical, sqrt
 from .propagation import fvi_loss
-from .wording import AFTER_MS, FRESH, POSITIVE_EPSILON, SOME_ITERATIONS, domains
+from .wording import AFTER_MS, FRESH, domains
 
 _STEP = (
     "V and the class F are bounded by value_max, and sampled rewards by reward_max",
@@ -16,7 +16,6 @@ _STEP = (
 )
 _SMALL_REWARDS = "reward_max ≤ (1−γ)·value_max"
 _RUN = (*_STEP, _SMALL_REWARDS, FRESH, "V_0 is in F", "C_{ρ,μ} ≤ concentrability")
-_SOME_DISCOUNT = {"gamma": Parameter(r"\gamma", 0, 1, "()")}
 
 
 @numerical
@@ -168,7 +167,7 @@ def fvi_total_loss(
     assumptions=_RUN,
     source=f"{AFTER_MS}, Theorem 2",
     side="lower",
-    parameters=domains("concentrability", "p") | POSITIVE_EPSILON | _SOME_DISCOUNT,
+    parameters=domains("concentrability", "p") | POSITIVE_EPSILON | POSITIVE_GAMMA,
 )
 def fvi_step_accuracy(*, epsilon: Value, concentrability: Value, gamma: Value, p: Value = 2) -> Value:
     """Each step may err by ε′ = ε(1−γ)²/(4γC^(1/p)) more than d_F, at a cost of ε/2 in `fvi_total_loss`
@@ -184,7 +183,7 @@ def fvi_step_accuracy(*, epsilon: Value, concentrability: Value, gamma: Value, p
     title="Iterations of fitted value iteration",
     assumptions=["V_0 and V* are bounded by value_max"],
     source=f"{AFTER_MS}, Theorem 2",
-    parameters=domains("value_max") | POSITIVE_EPSILON | _SOME_DISCOUNT,
+    parameters=domains("value_max") | POSITIVE_EPSILON | POSITIVE_GAMMA,
 )
 def fvi_iterations(*, epsilon: Value, gamma: Value, value_max: Value) -> Value:
     """K ≥ ln(8Vmax/(ε(1−γ)))/ln(1/γ) − 1 keeps the last term of `fvi_total_loss` within ε/2

@@ -1,14 +1,16 @@
 """The step errors of clipped least squares, which are small enough to use."""
 
 from ..definition.bound import Bound
-from ..maths import Value, log, sqrt
-from .wording import FRESH, IN_RANGE, PROVED, SOME_ITERATIONS, domains
+from ..definition.parameters import SOME_ITERATIONS
+from ..maths import Value, hypot, log, sqrt
+from .wording import FRESH, IN_RANGE, PROVED, domains
 
+_LEVERAGE = "φᵀ(E_μ φφᵀ)⁺φ ≤ leverage wherever μ > 0"
 _LINEAR = (
     IN_RANGE,
     "each iterate is the least-squares fit on d features, clipped to that interval",
     FRESH,
-    "φᵀ(E_μ φφᵀ)⁺φ ≤ leverage wherever μ > 0",
+    _LEVERAGE,
     "the backup misses its L2(μ) projection by best_error in that norm, and by best_error_sup at most",
 )
 
@@ -16,7 +18,7 @@ _LINEAR = (
 @Bound(
     label="F5",
     title="States for linear fitted iteration",
-    assumptions=_LINEAR[3:4],
+    assumptions=[_LEVERAGE],
     source=f"{PROVED}, from the matrix Chernoff inequality",
     kind="probability",
     parameters=domains("leverage", "dimension"),
@@ -58,7 +60,7 @@ def linear_fvi_error(
     share = delta / (3 * iterations)
     from_states = 2 * sqrt(leverage / n) * (best_error + best_error_sup * sqrt(2 * log(1 / share)))
     from_next_states = value_max * sqrt(log(2 * n * actions / share) / next_states)
-    return sqrt(best_error**2 + (from_states + from_next_states) ** 2)
+    return hypot(best_error, from_states + from_next_states)
 
 
 @Bound(
@@ -83,6 +85,6 @@ def linear_fqi_error(
     ... ), 6)
     0.122747
     """
-    typical = sqrt(best_error**2 + value_max**2 / 4)
+    typical = hypot(best_error, value_max / 2)
     rare = (best_error_sup + value_max) * sqrt(2 * log(2 * iterations / delta))
-    return sqrt(best_error**2 + 4 * leverage / n * (typical + rare) ** 2)
+    return hypot(best_error, 2 * sqrt(leverage / n) * (typical + rare))

@@ -1,9 +1,8 @@
 """Rates for neural networks. Their constants are unknown, so the caller must give one."""
 
 from ..definition.bound import Bound
-from ..definition.parameters import Parameter
+from ..definition.parameters import SOME_ITERATIONS, Parameter
 from ..maths import Value, exp, log, sqrt
-from .wording import SOME_ITERATIONS
 
 _SECOND_HAND = "as restated in lecture notes; not checked against the paper's theorem"
 

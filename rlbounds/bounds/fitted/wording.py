@@ -18,8 +18,6 @@ _DOMAINS = {
     "best_error_sup": Parameter("b", 0),
     "inherent_error": Parameter(r"d_{\mathcal{F}}", 0),
 }
-POSITIVE_EPSILON = {"epsilon": Parameter(r"\varepsilon", 0, ends="()")}
-SOME_ITERATIONS = {"iterations": Parameter("K", 1, count=True)}
 
 
 def domains(*names: str) -> dict[str, Parameter]:

@@ -1,7 +1,7 @@
 """The samples that no estimator can do without, and the published rates that match them."""
 
 from ..definition.bound import Bound
-from ..definition.parameters import Condition, Parameter
+from ..definition.parameters import POSITIVE_EPSILON, Condition, Parameter
 from ..maths import Value, log, log1p, where
 from .wording import DERIVED, SAMPLES
 
@@ -60,7 +60,7 @@ def minimax_value_samples(
     kind="rate",
     assumptions=[SAMPLES, _UNIT_REWARDS],
     source=f"{_BOOK}, which credits Agarwal, Kakade and Yang (2020); here with 1/(1−γ) in the logarithm",
-    parameters={"epsilon": Parameter(r"\varepsilon", 0, ends="()")},
+    parameters=POSITIVE_EPSILON,
     conditions=[Condition("epsilon ≤ 1/√(1 − gamma)", lambda epsilon, gamma: epsilon**2 * (1 - gamma) <= 1)],
 )
 def minimax_policy_samples(
@@ -103,7 +103,7 @@ def necessary_samples_sharp(*, epsilon: Value, gamma: Value, delta: Value) -> Va
     """
     q, alpha = hard_exit(gamma), hard_raise(gamma, epsilon)
     kl = (1 - q) * _above_log1p(alpha / (1 - q)) + q * _above_log1p(-alpha / q)
-    return log(5 / (12 * delta)) / kl
+    return (log(5) - log(12 * delta)) / kl
 
 
 @Bound(
@@ -123,4 +123,4 @@ def necessary_samples(*, epsilon: Value, gamma: Value, delta: Value) -> Value:
     >>> round(necessary_samples(epsilon=0.01, gamma=0.9, delta=0.05), 2)
     8834.43
     """
-    return log(5 / (12 * delta)) / (2400 * (1 - gamma) ** 3 * epsilon**2)
+    return (log(5) - log(12 * delta)) / (2400 * (1 - gamma) ** 3 * epsilon**2)

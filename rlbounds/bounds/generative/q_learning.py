@@ -1,13 +1,12 @@
 """Synchronous Q-learning: every pair is updated in every iteration, from one fresh sample."""
 
 from ..definition.bound import Bound
-from ..definition.parameters import Condition, Parameter
+from ..definition.parameters import POSITIVE_EPSILON, SOME_ITERATIONS, Condition, Parameter
 from ..maths import Value, log, sqrt
 from .wording import DERIVED, NOISE, NOISE_ARGUMENT, SPAN, SPAN_ARGUMENT
 
 _FRESH = "each iteration updates every pair from one fresh transition"
 _PAPER = "Even-Dar and Mansour, Learning Rates for Q-learning, JMLR 5 (2003)"
-_ACCURACY = {"epsilon": Parameter(r"\varepsilon", 0, ends="()")}
 
 
 @Bound(
@@ -23,7 +22,7 @@ _ACCURACY = {"epsilon": Parameter(r"\varepsilon", 0, ends="()")}
     ],
     source=DERIVED,
     attained=True,
-    parameters={"iterations": Parameter("K", 1, count=True), **SPAN_ARGUMENT, **NOISE_ARGUMENT},
+    parameters=SOME_ITERATIONS | SPAN_ARGUMENT | NOISE_ARGUMENT,
 )
 def synchronous_q_error(
     *,
@@ -56,7 +55,7 @@ def synchronous_q_error(
     kind="rate",
     assumptions=[_FRESH, "step k has the size k^(−power)", "|r| ≤ reward_max, and V = reward_max/(1−γ)"],
     source=f"Second-hand, from {_PAPER}. Only its abstract was checked",
-    parameters={"power": Parameter(r"\omega", 0.5, 1, "()"), **_ACCURACY},
+    parameters={"power": Parameter(r"\omega", 0.5, 1, "()"), **POSITIVE_EPSILON},
     conditions=[
         Condition(
             "epsilon ≤ reward_max/(1 − gamma)",
@@ -96,7 +95,7 @@ def polynomial_step_iterations(
     side="lower",
     assumptions=[_FRESH, "step k has the size 1/k", "one state pays 0, and Q_0 = 1"],
     source=f"{DERIVED}. The abstract of {_PAPER}, states the exponential dependence",
-    parameters=_ACCURACY,
+    parameters=POSITIVE_EPSILON,
 )
 def linear_step_iterations(*, epsilon: Value, gamma: Value, constant: Value) -> Value:
     """‖Q_K − Q*‖ ≤ ε needs K + 1 ≥ (C/ε)^(1/(1−γ))

@@ -1,8 +1,9 @@
 """The simulation lemma: a model that is nearly right gives every policy nearly the right value."""
 
+from ..concentration.distributions import log_subsets
 from ..definition.bound import Bound
 from ..definition.parameters import Parameter
-from ..maths import Value, log, log1p, sqrt
+from ..maths import Value, log, sqrt
 from .wording import DERIVED, NOISE, NOISE_ARGUMENT, RANGE, RANGE_ARGUMENT, SAMPLES
 
 
@@ -61,8 +62,7 @@ def plug_in_uniform_error(
     >>> round(plug_in_uniform_error(n=10**4, outcomes=3, states=3, actions=2, gamma=0.9, delta=0.05), 5)
     1.63236
     """
-    subsets = outcomes * log(2) + log1p(-(2 ** (1 - outcomes)))
-    row_error = sqrt(2 * (subsets + log(states * actions / delta)) / n)
+    row_error = sqrt(2 * (log_subsets(outcomes) + log(states * actions / delta)) / n)
     return simulation_error.formula(
         transition_error=row_error,
         gamma=gamma,

@@ -1,9 +1,9 @@
 """What conservative policy iteration gains by moving from π to (1−α)π + απ'."""
 
 from ..definition.bound import Bound
-from ..definition.parameters import Condition, Parameter
+from ..definition.parameters import POSITIVE_GAMMA, Condition, Parameter
 from ..maths import Value
-from .wording import ADVANTAGE_ARGUMENT, AJKS, DERIVED, POSITIVE_GAMMA, RANGE, RANGE_ARGUMENT
+from .wording import ADVANTAGE_ARGUMENT, AJKS, DERIVED, RANGE, RANGE_ARGUMENT
 
 _ADVANTAGE = "advantage is the mean of A^π(s, a) with s from the occupancy of π and a from π'"
 _ARGUMENTS = {"advantage": Parameter(r"\mathbb{A}", 0), **POSITIVE_GAMMA, **RANGE_ARGUMENT}
@@ -47,7 +47,7 @@ def cpi_gain(*, advantage: Value, gamma: Value, reward_range: Value = 1) -> Valu
     >>> round(cpi_gain(advantage=0.5, gamma=0.9), 8)
     0.00347222
     """
-    return advantage**2 * (1 - gamma) / (8 * gamma * reward_range)
+    return advantage / reward_range * advantage * (1 - gamma) / (8 * gamma)
 
 
 @Bound(

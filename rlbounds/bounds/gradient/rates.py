@@ -1,19 +1,9 @@
 """How fast ascent with exact gradients nears the optimum."""
 
 from ..definition.bound import Bound
-from ..definition.parameters import Parameter
+from ..definition.parameters import POSITIVE_GAMMA, Parameter
 from ..maths import Value, log, sqrt
-from .wording import (
-    AKLM,
-    DERIVED,
-    EXACT,
-    MISMATCH,
-    MISMATCH_ARGUMENT,
-    POSITIVE_GAMMA,
-    RANGE,
-    RANGE_ARGUMENT,
-    STEPS_ARGUMENT,
-)
+from .wording import AKLM, DERIVED, EXACT, MISMATCH, MISMATCH_ARGUMENT, RANGE, RANGE_ARGUMENT, STEPS_ARGUMENT
 
 _ARGUMENTS = {**STEPS_ARGUMENT, **MISMATCH_ARGUMENT, **RANGE_ARGUMENT}
 _SOFTMAX_ARGUMENTS = {**_ARGUMENTS, "least_probability": Parameter("c", 0, 1, "(]")}

@@ -15,5 +15,4 @@ EXACT = "a tabular policy and exact gradients"
 RANGE_ARGUMENT = {"reward_range": Parameter("R", 0, inf, "()")}
 MISMATCH_ARGUMENT = {"mismatch": Parameter("D", 1)}
 STEPS_ARGUMENT = {"iterations": Parameter("T", 1, count=True)}
-POSITIVE_GAMMA = {"gamma": Parameter(r"\gamma", 0, 1, "()")}
 ADVANTAGE_ARGUMENT = {"advantage": Parameter(r"\mathbb{A}", ends="()")}

@@ -6,7 +6,7 @@ With ψ = φ(s) − γφ(s′), both solve a sample version of E[zψᵀ]θ = E[z
 from ..definition.bound import Bound
 from ..definition.parameters import Condition
 from ..maths import Value, log, sqrt
-from .notation import PROVED, declared
+from .wording import PROVED, declared
 
 _SETTING = [
     "n i.i.d. states from μ, and features whitened so that E_μ φφᵀ = I",

@@ -2,7 +2,7 @@
 
 from ..definition.bound import Bound
 from ..maths import Value, sqrt
-from .notation import BEST_ERROR, ON_POLICY, PROVED, declared
+from .wording import BEST_ERROR, ON_POLICY, PROVED, declared
 
 
 @Bound(

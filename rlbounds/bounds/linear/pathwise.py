@@ -3,8 +3,8 @@
 from ..definition.bound import Bound
 from ..definition.parameters import Condition
 from ..maths import Value, log, maximum, sqrt
-from .notation import BEST_ERROR, CONCENTRABILITY, EIGENVALUE, FEATURE_NORM, LAZARIC, REWARDS, declared
 from .propagation import residual_pi_loss
+from .wording import BEST_ERROR, CONCENTRABILITY, EIGENVALUE, FEATURE_NORM, LAZARIC, REWARDS, declared
 
 _MIXING = "the path is stationary with law μ, and its β-mixing coefficients are at most B·exp(−b·i^q)"
 _PATH = "dimension feature_bound eigenvalue mixing_scale mixing_rate mixing_power"

@@ -2,7 +2,7 @@
 
 from ..definition.bound import Bound
 from ..maths import Value, sqrt
-from .notation import CONCENTRABILITY, LAZARIC, PROVED, declared
+from .wording import CONCENTRABILITY, LAZARIC, PROVED, declared
 
 _RUN = ["‖V_k − T^π_k V_k‖_μ ≤ residual for every k < K", "π_{k+1} is greedy for V_k", CONCENTRABILITY]
 

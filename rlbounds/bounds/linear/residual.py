@@ -5,9 +5,9 @@ B(f) = ‖f − T^πf‖²_μ is the squared residual, and ξ = ω/Γ².
 
 from ..definition.bound import Bound
 from ..definition.parameters import Condition
-from ..maths import Value, log, sqrt
-from .notation import CONCENTRABILITY, EIGENVALUE, FEATURE_NORM, LAZARIC, MAILLARD, REWARDS, declared
+from ..maths import Value, hypot, log, sqrt
 from .propagation import residual_pi_loss
+from .wording import CONCENTRABILITY, EIGENVALUE, FEATURE_NORM, LAZARIC, MAILLARD, REWARDS, declared
 
 _SETTING = [
     "n i.i.d. states from μ, each with two independent successors",
@@ -115,7 +115,7 @@ def brm_pi_loss(
     >>> round(brm_pi_loss(n=1e14, iterations=1, residual=0, concentrability=1, **setting), -1)
     24770.0
     """
-    excess = sampled_brm_excess.formula(
+    unit_excess = sampled_brm_excess.formula(
         n=n,
         dimension=dimension,
         eigenvalue=eigenvalue,
@@ -123,10 +123,10 @@ def brm_pi_loss(
         gamma=gamma,
         delta=delta / iterations,
         feature_bound=feature_bound,
-        reward_max=reward_max,
+        reward_max=1,
     )
     return residual_pi_loss.formula(
-        residual=sqrt(residual**2 + excess),
+        residual=hypot(residual, reward_max * sqrt(unit_excess)),
         concentrability=concentrability,
         iterations=iterations,
         gamma=gamma,

@@ -3,7 +3,7 @@
 from ..definition.bound import Bound
 from ..definition.parameters import Condition, Parameter
 from ..maths import Value, exp, maximum, sqrt
-from .notation import EIGENVALUE, ON_POLICY, PROVED, declared
+from .wording import EIGENVALUE, ON_POLICY, PROVED, declared
 
 _SETTING = [ON_POLICY, "‖φ(s)‖₂ ≤ 1 in every state", "‖θ_0 − θ*‖ ≤ initial_distance"]
 _MEAN_PATH = "each update is the mean one, with step (1−γ)/4"

@@ -1,6 +1,6 @@
 """The arguments, assumptions and sources that the theorems on linear prediction share."""
 
-from ..definition.parameters import Parameter
+from ..definition.parameters import SOME_ITERATIONS, Parameter
 
 PROVED = "Proved in docs/proofs/linear.md"
 LAZARIC = "Lazaric, Ghavamzadeh and Munos (2012), Finite-sample analysis of least-squares policy iteration"
@@ -30,7 +30,7 @@ _PARAMETERS = {
     "mixing_power": Parameter("q", 0, ends="()"),
     "coverage": Parameter("C", 1, ends="[)"),
     "concentrability": Parameter(r"C_{\rho,\mu}", 0),
-    "iterations": Parameter("K", 1, count=True),
+    **SOME_ITERATIONS,
     "resolvent_norm": Parameter(r"\Gamma", 0, ends="()"),
     "leverage": Parameter(r"\kappa", 1, ends="[)"),
     "singular_value": Parameter(r"\sigma", 0, ends="()"),
