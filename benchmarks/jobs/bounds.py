@@ -1,0 +1,90 @@
+"""Every calculator on arrays, their inverses, their symbolic forms and the catalogue."""
+
+import runpy
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from sympy.core.cache import clear_cache
+
+import rlbounds as rb
+
+from .job import SCRATCH, Job
+
+example = runpy.run_path(Path(__file__).parents[2] / "tests" / "bounds" / "arguments.py")["example"]
+
+BISECTED = ("kl_chernoff_radius", "kl_lower", "kl_upper", "bennett_radius", "pac_bayes_risk")
+BISECTED += ("empirical_bernstein_samples",)
+"""How the names begin of the calculators that have no closed form."""
+
+
+def on_arrays(bound, size):
+    arguments = {name: x if np.ndim(x) else np.full(size, x) for name, x in example(bound).items()}
+    return partial(bound, **arguments)
+
+
+def calculator(bound):
+    size = 200 if bound.name.startswith(BISECTED) else 10_000
+    return Job(f"bounds.{bound.name}", "entries", size, partial(on_arrays, bound))
+
+
+def called(name, scaled, size, arguments):
+    bound = getattr(rb.bounds, name)
+    return Job(f"bounds.{name}", scaled, size, lambda size: partial(bound, **arguments(size)))
+
+
+def solved(bound, name, size, low, high, **others):
+    def prepare(size):
+        return partial(bound.solve_for, name, target=np.geomspace(low, high, size), **others)
+
+    return Job("Bound.solve_for", f"targets, for {name} of {bound.name}", size, prepare)
+
+
+def once(call, setting, run):
+    return Job(call, f"({setting})", 10, lambda size: run, power=0)
+
+
+def uncached(bound):
+    """A copy that has no expression yet."""
+    clear_cache()
+    return rb.Bound(bound.formula, parameters=bound.parameters)
+
+
+def listed(method, call):
+    def prepare(size):
+        formula = rb.bounds.avi_loss.formula
+        return partial(call, rb.bounds.Catalogue(rb.Bound(formula, name=f"b{i}") for i in range(size)))
+
+    return Job(f"bounds.Catalogue.{method}", "bounds", 20, prepare)
+
+
+AVI = rb.bounds.avi_loss_sharp
+JOBS = [
+    *map(calculator, rb.bounds.catalogue().values()),
+    called(
+        "mcdiarmid_tail", "differences", 10_000, lambda n: {"deviation": 1, "differences": np.ones(n) / n}
+    ),
+    called("azuma_radius", "vectors of 10", 200, lambda n: {"delta": 0.05, "differences": np.ones((n, 10))}),
+    called("greedy_loss", "Fractions", 100, lambda n: {"error": [Fraction(1, 3)] * n, "gamma": 0.9}),
+    solved(rb.bounds.pac_agnostic, "n", 100, 1e-3, 0.1, hypotheses=100, delta=0.05),
+    solved(rb.bounds.greedy_loss, "gamma", 100, 0.11, 99, error=0.1),
+    solved(rb.bounds.vc_gap, "dimension", 10, 0.1, 0.5, n=10**4, delta=0.05),
+    once("Bound", "a definition", lambda: rb.Bound(AVI.formula)),
+    once("Bound.__call__", "scalars", partial(AVI, **example(AVI))),
+    once(
+        "Bound.solve_for",
+        "one target",
+        partial(rb.bounds.vi_error.solve_for, "iterations", target=1e-6, gamma=0.99, initial_error=100),
+    ),
+    once("Bound.symbols", "avi_loss_sharp", lambda: AVI.symbols),
+    once("Bound.expr", "avi_loss_sharp, with no cache", lambda: uncached(AVI).expr),
+    once("Bound.latex", "avi_loss_sharp", AVI.latex),
+    once("bounds.Parameter", "a definition", partial(rb.bounds.Parameter, "d", low=1, count=True)),
+    once("bounds.Condition", "a definition", partial(rb.bounds.Condition, "n > 1", lambda n: n > 1)),
+    once("bounds.catalogue", "all bounds", rb.bounds.catalogue),
+    listed("__repr__", repr),
+    listed("to_frame", lambda table: table.to_frame()),
+    listed("to_markdown", lambda table: table.to_markdown()),
+    listed("save", lambda table: table.save(Path(SCRATCH.name, "catalogue.md"))),
+]
