@@ -9,10 +9,8 @@ from .finite.lines import chain_walk, queue, riverswim
 from .finite.random_models import garnet
 from .finite.sutton_barto import cliff_walk, sutton_barto_episodic, sutton_barto_gridworld
 from .registry import build, features_of, names
-from .replacement import Replacement
 
 __all__ = [
-    "Replacement",
     "Setting",
     "baird_star",
     "baird_star_setting",

@@ -8,6 +8,7 @@ from ..mdp import MDP
 from ..numerics.arrays import Floats, Seed
 from .finite.counterexamples import baird_star, baird_star_setting, two_state, two_state_setting
 from .finite.grids import gridworld
+from .finite.hard_instance import hard_instance
 from .finite.lines import chain_walk, queue, riverswim
 from .finite.random_models import garnet
 from .finite.sutton_barto import cliff_walk, sutton_barto_episodic, sutton_barto_gridworld
@@ -18,6 +19,7 @@ _BUILDERS: tuple[Callable[..., MDP], ...] = (
     cliff_walk,
     garnet,
     gridworld,
+    hard_instance,
     queue,
     riverswim,
     sutton_barto_episodic,
@@ -39,8 +41,8 @@ def build(name: str, gamma: Any = None, rng: Seed = None) -> MDP:
     MDP(states=6, actions=2, gamma=0.5)
     """
     builder = _builder(name)
-    mdp = builder(rng=rng) if "rng" in signature(builder).parameters else builder()
-    return mdp if gamma is None else mdp.with_gamma(gamma)
+    options = {} if gamma is None else {"gamma": gamma}  # hard_instance tunes its transitions to gamma
+    return builder(rng=rng, **options) if "rng" in signature(builder).parameters else builder(**options)
 
 
 def features_of(name: str) -> Floats | None:

@@ -19,10 +19,15 @@ def dense(mdp):
 @pytest.mark.parametrize("name", problems.names())
 def test_every_name_builds_with_its_own_or_a_given_discount(name):
     assert problems.build(name, rng=0).gamma == getattr(problems, name)().gamma < 1
-    mdp = problems.build(name, gamma=0, rng=0)
-    assert rb.solve(mdp).values == pytest.approx(mdp.R.max(axis=1))
+    mdp = problems.build(name, gamma=0.5, rng=0)
+    assert mdp.gamma == 0.5
+    assert rb.solve(mdp.with_gamma(0)).values == pytest.approx(mdp.R.max(axis=1))
     features = problems.features_of(name)
     assert len(features) == mdp.n_states if name in ("baird_star", "two_state") else features is None
+
+
+def test_the_hard_instance_is_tuned_to_the_discount_that_build_is_given():
+    assert dense(problems.build("hard_instance", gamma=0.5))[1, 0, 1] == pytest.approx(2 / 3)
 
 
 @pytest.mark.parametrize("branching", [1, 3, 12])
@@ -146,6 +151,10 @@ def test_expected_td_is_unstable_on_the_star_only_off_policy():
         ("gridworld", {"layout": ["..", "."]}, "rows of one length"),
         ("gridworld", {"layout": ".?"}, r"holds '\?'"),
         ("gridworld", {"layout": "##"}, "every cell"),
+        ("gridworld", {"layout": [[0, 1]]}, "a string for each row"),
+        ("gridworld", {"step_reward": np.ones(100)}, "one number"),
+        ("gridworld", {"rewards": {(0, 0): [1, 2]}}, "from a cell to one number"),
+        ("chain_walk", {"rewards": np.zeros(50)}, "from a state to one number"),
         ("chain_walk", {"rewards": {50: 1}}, "rewards names 50"),
         ("riverswim", {"states": 1}, "at least 2"),
         ("build", {"name": "river"}, "choose from baird_star"),

@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 
 from ...mdp import MDP
 from ...mdp.starts import start_law
-from ...numerics.arrays import Array, Seed, count, one_of, positive, require_room
-from ..online.schedules import Schedule, as_schedule
-from ..online.settings import Learner, Options, ceiling
-from ..online.state import Q_LEARNING
+from ...numerics.arrays import Array, Seed, count, one_of, require_room
+from ...problems.continuous.discretisation import require_finite
+from ..online.schedules import Schedule, as_exploration, as_step_size
+from ..online.settings import Options, ceiling
 from .extra import require_extra
 from .network import initial_layers, layer_sizes
 from .recording import Recorder
@@ -55,14 +55,11 @@ def neural_q_learning(
     array([[[2., 1.]]])
     """
     require_extra("neural_q_learning")
-    if not isinstance(mdp, MDP):
-        raise ValueError(
-            f"this learner needs a finite MDP, not {type(mdp).__name__}; see problems.discretise"
-        )
+    require_finite(mdp, "this learner")
     options = Options(steps=count(steps, "steps"), runs=runs, checkpoints=checkpoints, max_steps=max_steps)
     one_of(optimiser, ("sgd", "adam"), "optimiser")
-    epsilon = as_schedule(Learner(Q_LEARNING, exploration=exploration).exploration, "exploration")
-    rates = _step_sizes(step_size), epsilon if behaviour is None else Schedule(1)
+    epsilon = as_exploration(exploration)
+    rates = as_step_size(step_size, tabular=False), epsilon if behaviour is None else Schedule(1)
     period = None if target_period is None else min(count(target_period, "target_period"), options.length)
     times, unit, n = options.times(), reward_unit(mdp), options.runs
     largest = ceiling(options, mdp.gamma, unit, _START_SIZE * unit) / unit
@@ -97,22 +94,11 @@ def neural_q_learning(
     return recorder.result(times, unit)
 
 
-def _step_sizes(given: float | Schedule) -> Schedule:
-    schedule = as_schedule(given, "step_size")
-    positive(schedule.scale, "step_size")
-    if schedule.by == "visits":
-        raise ValueError("a step size by visits needs a table; give a network one that goes by steps")
-    return schedule
-
-
 def _schedule(
     first: int, step_size: Schedule, exploration: Schedule, period: int | None
 ) -> tuple[Array, ...]:
     """For a block of steps: α, ε, and whether to renew the target network."""
     t = first + np.arange(_BLOCK)
     with np.errstate(over="ignore"):  # an infinite step is reported as divergence
-        alpha, epsilon = (
-            (rate.scale * (float(rate.offset) + t) ** -rate.power).astype(np.float32)
-            for rate in (step_size, exploration)
-        )
+        alpha, epsilon = step_size(t).astype(np.float32), exploration(t).astype(np.float32)
     return alpha, np.minimum(epsilon, 1), t % (period or 1) == 0

@@ -8,8 +8,8 @@ from ...numerics.arrays import Floats
 from ...numerics.compile import kernel
 from .draws import below, draw_slot, item_of, random_bits, uniform
 from .estimates import estimate
-from .schedules import rate
-from .state import PREDICTION, Q_LEARNING, Features, Rule, Table, Traces
+from .schedules import Rate, rate
+from .state import Q_LEARNING, Features, Rule, Table, Traces
 
 
 @kernel(inline=True)
@@ -44,8 +44,8 @@ def _count_from(
 
 @kernel(inline=True)
 def decide(
-    rule: Rule, table: Table | None, weights: Floats, features: Features | None, traces: Traces | None,
-    state: int, time: int, bits: Any,
+    rule: Rule, exploration: Rate | None, table: Table | None, weights: Floats, features: Features | None,
+    traces: Traces | None, state: int, time: int, bits: Any,
 ) -> tuple[int, float, float]:  # fmt: skip
     """An action, its importance ratio, and the estimate that a step into ``state`` looks ahead to."""
     A, action, ratio = rule.n_actions, 0, 1.0
@@ -53,27 +53,28 @@ def decide(
         if rule.fixed_behaviour:
             slot = draw_slot(table.indptr, table.words, len(table.terminal) * A + state, bits)
             action, ratio = item_of(table.items, slot), table.amount[slot]
-    if rule.method == PREDICTION:
+    if exploration is None:
         return action, ratio, estimate(weights, features, traces, state)
 
-    first, epsilon = state * A, min(rate(rule.exploration, time), 1.0)
+    zero = np.int64(0)  # numba would compile each callee again for each literal
+    first, epsilon = state * A, min(rate(exploration, time), 1.0)
     best, greedy, second = _best(weights, features, traces, first, A)
     if not rule.fixed_behaviour:
         action, least, undecided = greedy, best, second == best
         if uniform(bits) < epsilon:  # any action will do, unless it turns out to be unavailable
-            action, least = below(random_bits(bits, 0, 0), A), -np.inf
+            action, least = below(random_bits(bits, zero), A), -np.inf
             undecided = estimate(weights, features, traces, first + action) == -np.inf
         if undecided:
-            among = _count_from(weights, features, traces, first, A, least, -1)[0]
-            wanted = below(random_bits(bits, 0, 1), among)
+            among = _count_from(weights, features, traces, first, A, least, zero)[0]
+            wanted = below(random_bits(bits, zero + 1), among)
             action = _count_from(weights, features, traces, first, A, least, wanted)[1]
     if rule.method == Q_LEARNING:
         return action, 1.0, best
 
     value = estimate(weights, features, traces, first + action)
     if rule.fixed_behaviour:  # the table holds 1/b, and the target policy is ε-greedy
-        chance = epsilon / _count_from(weights, features, traces, first, A, -np.inf, -1)[0]
+        chance = epsilon / _count_from(weights, features, traces, first, A, -np.inf, zero)[0]
         if value == best:
-            chance += (1 - epsilon) / _count_from(weights, features, traces, first, A, best, -1)[0]
+            chance += (1 - epsilon) / _count_from(weights, features, traces, first, A, best, zero)[0]
         ratio *= chance
     return action, ratio, ratio * value

@@ -1,4 +1,7 @@
-"""Random numbers and categorical draws in constant time, for compiled loops."""
+"""Random numbers and categorical draws in constant time, for the learning loop.
+
+Unlike ``numerics.streams`` they have no state, so a step can skip a draw, or repeat one after an update.
+"""
 
 from typing import Any
 
@@ -7,14 +10,14 @@ import numpy as np
 from ...numerics.arrays import Array, Floats, Ints
 from ...numerics.compile import kernel
 
-MOVE, NEXT_ACTION, RESTART, ACTION = range(4)
-"""What a step may need a random number for."""
+MOVE, NEXT_ACTION, RESTART, ACTION, PER_STEP = range(5)
+"""Step t may need a random number for each of these, which is at position PER_STEP·t + the purpose."""
 
 
 @kernel(inline=True)
-def random_bits(seed: Any, step: int, purpose: int) -> Any:
-    """Output 4·step + purpose of SplitMix64. It has no state, so pausing a run cannot change it."""
-    z = np.uint64(seed) + np.uint64(4 * step + purpose + 1) * np.uint64(0x9E3779B97F4A7C15)
+def random_bits(seed: Any, position: int) -> Any:
+    """The output of SplitMix64 at this position."""
+    z = np.uint64(seed) + np.uint64(position + 1) * np.uint64(0x9E3779B97F4A7C15)
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return z ^ (z >> np.uint64(31))
@@ -37,7 +40,7 @@ def draw_slot(indptr: Array, words: Array, row: int, bits: Any) -> Any:
     """A slot of ``pack``. What ``below`` rounds away decides between an entry and its alias."""
     first = np.uint64(indptr[np.uint64(row)])
     size = np.uint64(indptr[np.uint64(row + 1)]) - first
-    entry = (first + np.uint64(below(bits, size))) << np.uint64(2)
+    entry = (first + np.uint64(below(bits, np.int64(size)))) << np.uint64(2)
     return entry + np.uint64(bits * size >= words[entry + np.uint64(3)])
 
 

@@ -115,7 +115,7 @@ def move_along_traces(traces: Traces, change: float, time: int) -> None:
     traces.sums[2] += change * traces.sums[0] * (time + 1)
 
 
-@kernel
+@kernel(inline=True)
 def snapshot(memory: Memory, traces: Traces | None, time: int, out: Floats) -> None:
     """The weights after ``time`` steps, or the mean of those before each of these steps."""
     for i in range(len(out)):

@@ -11,13 +11,14 @@ from ...mdp.layouts import is_sparse
 from ...mdp.scales import largest_reward
 from ...mdp.starts import start_law
 from ...numerics.arrays import Floats, Mask
-from .loop import NEVER
+from ...problems.continuous.discretisation import require_finite
 from .running import Experiment
 from .settings import Learner, Options, ceiling, make_rule
-from .state import PREDICTION, SARSA, Features
+from .state import NEVER, PREDICTION, SARSA, Features
 from .tables import escape_limit, sampling_table
 
-_LARGEST_FEATURE = 1e50
+_FEATURE_RANGE = 1e50
+"""Features further than this from 1 would need steps that count as divergence, or that underflow."""
 
 
 def learn_finite(
@@ -25,10 +26,7 @@ def learn_finite(
     behaviour: ArrayLike | None,
 ) -> dict[str, Any]:  # fmt: skip
     """The fields of ``FiniteRuns``."""
-    if not isinstance(mdp, MDP):
-        raise ValueError(
-            f"this learner needs a finite MDP, not {type(mdp).__name__}; see problems.discretise"
-        )
+    require_finite(mdp, "this learner")
     predicting = learner.method == PREDICTION
     usable = np.ones(mdp.n_states, bool) if predicting else mdp.available
     if features is None:
@@ -89,8 +87,10 @@ def _feature_matrix(mdp: MDP, features: Any, predicting: bool) -> tuple[Any, tup
         matrix.resize(S, matrix.shape[1])
     else:
         matrix = csr_array(mdp.as_features(features))
-    if abs(matrix).max() > _LARGEST_FEATURE:
-        raise ValueError(f"features reach {abs(matrix).max():.3g}; rescale them to below {_LARGEST_FEATURE}")
+    largest = abs(matrix).max()
+    if largest and not 1 / _FEATURE_RANGE <= largest <= _FEATURE_RANGE:
+        allowed = f"{1 / _FEATURE_RANGE:g} and {_FEATURE_RANGE:g}"
+        raise ValueError(f"features reach {largest:.3g}; rescale them to between {allowed}")
     shape: tuple[int, ...] = (matrix.shape[1],)
     if not predicting and not by_pair:
         matrix, shape = kron(matrix, eye_array(A), format="csr"), (*shape, A)

@@ -5,8 +5,9 @@ from typing import Any
 from ...numerics.arrays import Floats, Ints
 from ...numerics.compile import kernel
 from .acting import decide
-from .draws import ACTION, MOVE, NEXT_ACTION, RESTART, random_bits
+from .draws import ACTION, MOVE, NEXT_ACTION, PER_STEP, RESTART, random_bits
 from .estimates import settle_traces, snapshot
+from .schedules import Rate
 from .state import (
     AGE,
     CHOSEN,
@@ -15,7 +16,6 @@ from .state import (
     EARNED_BEFORE,
     EPISODE,
     OVERFLOWED,
-    PREDICTION,
     Q_LEARNING,
     RATIO,
     RUNNING,
@@ -34,8 +34,6 @@ from .state import (
 from .updates import hold, release, update, update_traces
 from .worlds import begin, move
 
-NEVER = 2**60
-
 
 @kernel(inline=True)
 def _log_episode(memory: Memory, age: int, earned: float, ended: bool) -> None:
@@ -48,31 +46,36 @@ def _log_episode(memory: Memory, age: int, earned: float, ended: bool) -> None:
 
 @kernel(inline=True)
 def _learn(
-    last_step: int, last_episode: int, seed: Any, rule: Rule, memory: Memory, table: Table | None,
-    field: Field | None, features: Features | None, window: Window | None, traces: Traces | None,
+    last_step: int, last_episode: int, seed: Any, rule: Rule, exploration: Rate | None, memory: Memory,
+    table: Table | None, field: Field | None, features: Features | None, window: Window | None,
+    traces: Traces | None,
 ) -> None:  # fmt: skip
     counts, totals, weights, A = memory.counts, memory.totals, memory.weights, rule.n_actions
     time, age, state, action = counts[TIME], counts[AGE], counts[STATE], counts[CHOSEN]
     ratio, earned, status = totals[RATIO], totals[EARNED], counts[STATUS]
     while status == RUNNING:
+        position = PER_STEP * time
         if action < 0:
             if state < 0:
                 if counts[EPISODE] >= last_episode:
                     break
-                state = begin(table, field, A, random_bits(seed, time, RESTART))
-            bits = random_bits(seed, time, ACTION)
-            action, ratio, _ = decide(rule, table, weights, features, traces, state, time, bits)
+                state = begin(table, field, A, random_bits(seed, position + RESTART))
+            bits = random_bits(seed, position + ACTION)
+            action, ratio, _ = decide(rule, exploration, table, weights, features, traces, state, time, bits)
         if time >= last_step:
             break
 
-        key = state if rule.method == PREDICTION else state * A + action
-        following, reward, ended, cut = move(table, field, A, state, action, random_bits(seed, time, MOVE))
+        key = state if exploration is None else state * A + action
+        following, reward, ended, cut = move(
+            table, field, A, state, action, random_bits(seed, position + MOVE)
+        )
         next_action, next_ratio, ahead = -1, 1.0, 0.0
         if not ended:
             # SARSA's target depends on this action, so it cannot share its bits with one after a restart.
-            bits = random_bits(seed, time + 1, ACTION if rule.method == Q_LEARNING else NEXT_ACTION)
+            purpose = ACTION if rule.method == Q_LEARNING else NEXT_ACTION
+            bits = random_bits(seed, position + PER_STEP + purpose)
             next_action, next_ratio, ahead = decide(
-                rule, table, weights, features, traces, following, time + 1, bits
+                rule, exploration, table, weights, features, traces, following, time + 1, bits
             )
         over, target, bounded = ended | cut | (age + 1 >= rule.max_steps), reward + rule.gamma * ahead, True
 
@@ -109,32 +112,10 @@ def _learn(
 
 
 @kernel(inline=True)
-def _is_plain(rule: Rule, memory: Memory) -> bool:
-    constant = rule.step_size[2] == 0 and rule.exploration[2] == 0
-    return rule.method == Q_LEARNING and constant and not rule.fixed_behaviour and not len(memory.lag)
-
-
-@kernel(inline=True)
-def _learn_plainly(
-    last_step: int, last_episode: int, seed: Any, rule: Rule, memory: Memory, table: Any
-) -> None:
-    """The commonest case, spelt with constants, so that it is compiled once more without the options."""
-    step_size, exploration = (rule.step_size[0], 1.0, 0.0), (rule.exploration[0], 1.0, 0.0)
-    plain = Rule(
-        Q_LEARNING, rule.n_actions, rule.gamma, step_size, False, exploration, False, rule.credited,
-        rule.max_steps, rule.ceiling,
-    )  # fmt: skip
-    unaveraged = Memory(
-        memory.weights, memory.lag[:0], memory.visits, memory.counts, memory.totals, memory.episodes
-    )
-    _learn(last_step, last_episode, seed, plain, unaveraged, table, None, None, None, None)
-
-
-@kernel
 def advance(
     last_step: int, last_episode: int, checkpoints: Ints, saved: Floats, progress: Floats, seed: Any,
-    rule: Rule, memory: Memory, table: Table | None, field: Field | None, features: Features | None,
-    window: Window | None, traces: Traces | None,
+    rule: Rule, exploration: Rate | None, memory: Memory, table: Table | None, field: Field | None,
+    features: Features | None, window: Window | None, traces: Traces | None,
 ) -> None:  # fmt: skip
     """Learn up to a step or an episode, saving each checkpoint. A run that has stopped fills all the rest."""
     counts, in_episodes = memory.counts, len(memory.episodes) > 0
@@ -142,12 +123,28 @@ def advance(
         k = counts[SAVED]
         steps = last_step if in_episodes else min(last_step, checkpoints[k])
         episodes = min(last_episode, checkpoints[k]) if in_episodes else last_episode
-        if features is None and window is None and traces is None and _is_plain(rule, memory):
-            _learn_plainly(steps, episodes, seed, rule, memory, table)
-        else:
-            _learn(steps, episodes, seed, rule, memory, table, field, features, window, traces)
+        _learn(steps, episodes, seed, rule, exploration, memory, table, field, features, window, traces)
         if counts[STATUS] == RUNNING and counts[EPISODE if in_episodes else TIME] < checkpoints[k]:
             break
         snapshot(memory, traces, counts[TIME], saved[k])
         progress[k, 0], progress[k, 1], progress[k, 2] = counts[TIME], counts[EPISODE], memory.totals[EARNED]
         counts[SAVED] = k + 1
+
+
+@kernel(inline=True)
+def advance_plainly(
+    last_step: int, last_episode: int, checkpoints: Ints, saved: Floats, progress: Floats, seed: Any,
+    rule: Rule, exploration: Rate, memory: Memory, table: Table,
+) -> None:  # fmt: skip
+    """``advance`` for ``Run.is_plain``, spelt with constants, so that it is compiled without the options."""
+    plain = Rule(
+        Q_LEARNING, rule.n_actions, rule.gamma, (rule.step_size[0], 1.0, 0.0), False, False, rule.credited,
+        rule.max_steps, rule.ceiling,
+    )  # fmt: skip
+    unaveraged = Memory(
+        memory.weights, memory.lag[:0], memory.visits, memory.counts, memory.totals, memory.episodes
+    )
+    advance(
+        last_step, last_episode, checkpoints, saved, progress, seed, plain, (exploration[0], 1.0, 0.0),
+        unaveraged, table, None, None, None, None,
+    )  # fmt: skip

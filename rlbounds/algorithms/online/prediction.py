@@ -36,14 +36,8 @@ def td(
     >>> td(swap, [0, 0], steps=5000, rng=0).values.round(6)
     array([[ 1., -2.]])
     """
-    return _predict(
-        mdp,
-        Learner(PREDICTION, count(n, "n"), checked_decay(trace_decay)),
-        policy,
-        features,
-        behaviour,
-        options,
-    )
+    learner = Learner(PREDICTION, count(n, "n"), checked_decay(trace_decay))
+    return _predict(mdp, learner, policy, features, behaviour, options)
 
 
 def monte_carlo(

@@ -2,18 +2,23 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ...numerics.arrays import Floats, Ints, require_room
+from ...numerics.compile import WORK_PER_CALL
 from .interruption import spread_interruptibly
-from .loop import NEVER, advance
+from .loop import advance, advance_plainly
+from .schedules import Rate
 from .settings import MAX_WINDOW, Learner, Options
 from .state import (
     CHOSEN,
     DIVERGED,
+    NEVER,
     OVERFLOWED,
+    Q_LEARNING,
     SAVED,
     STATE,
     STATUS,
@@ -27,8 +32,6 @@ from .state import (
     Window,
 )
 
-_WORK_BETWEEN_PAUSES = 20_000_000
-
 World = tuple[Table | None, Field | None, Features | None]
 
 
@@ -38,6 +41,7 @@ class Run:
 
     seed: np.uint64
     rule: Rule
+    exploration: Rate | None
     memory: Memory
     world: World
     credit: tuple[Window | None, Traces | None]
@@ -45,16 +49,20 @@ class Run:
     """The checkpoints, and the parameters and progress at each."""
 
     def advance(self, last_step: int, last_episode: int = NEVER) -> None:
-        advance(
-            last_step,
-            last_episode,
-            *self.record,
-            self.seed,
-            self.rule,
-            self.memory,
-            *self.world,
-            *self.credit,
-        )
+        shared = last_step, last_episode, *self.record, self.seed, self.rule, self.exploration, self.memory
+        if self.is_plain:
+            advance_plainly(*shared, self.world[0])
+        else:
+            advance(*shared, *self.world, *self.credit)
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """The commonest case: Q-learning with a table, constant rates and no other option."""
+        rule, features = self.rule, self.world[2]
+        if rule.method != Q_LEARNING or features is not None or rule.fixed_behaviour or len(self.memory.lag):
+            return False
+        assert self.exploration is not None
+        return rule.step_size[2] == 0 and self.exploration[2] == 0
 
     @property
     def time(self) -> int:
@@ -128,11 +136,13 @@ class Experiment:
         lag, visits = np.zeros(size if self.options.average else 0), np.zeros(self.keys, np.int64)
         memory = Memory(self.start.copy(), lag, visits, counts, np.zeros(3), episodes)
         credit = self.learner.window(self.rule.gamma), self.learner.traces(size)
-        return Run(seed, self.rule, memory, self.world(), credit, (times, saved, progress))
+        return Run(
+            seed, self.rule, self.learner.epsilon, memory, self.world(), credit, (times, saved, progress)
+        )
 
     def _in_stretches(self, run: Run) -> Iterator[None]:
         """Compiled code cannot be interrupted, so it returns to Python many times a second."""
-        stretch = _WORK_BETWEEN_PAUSES // (self.cost + (self.learner.n or 1)) + 1
+        stretch = WORK_PER_CALL // (self.cost + (self.learner.n or 1)) + 1
         while not run.finished:
             run.advance(run.time + int(stretch))
             yield

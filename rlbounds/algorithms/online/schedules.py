@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Literal, Self
 
+import numpy as np
+
+from ...numerics.arrays import one_of
 from ...numerics.compile import kernel
 
 Clock = Literal["steps", "visits"]
@@ -30,8 +33,7 @@ class Schedule:
                 raise ValueError(f"a schedule's {name} must be a finite number, at least 0, not {value!r}")
         if self.offset == 0:
             raise ValueError("a schedule's offset must be positive, since t starts at 0")
-        if self.by not in ("steps", "visits"):
-            raise ValueError(f"by must be 'steps' or 'visits', not {self.by!r}")
+        one_of(self.by, ("steps", "visits"), "by")
 
     @classmethod
     def polynomial(cls, power: float, *, scale: float = 1.0, by: Clock = "steps") -> Self:
@@ -47,16 +49,40 @@ class Schedule:
     def numbers(self) -> Rate:
         return float(self.scale), float(self.offset), float(self.power)
 
-    def __call__(self, t: int) -> float:
-        return float(rate(self.numbers, t))
+    def __call__(self, t: Any) -> Any:
+        """The value at a time, or at each of an array of times."""
+        scale, offset, power = self.numbers
+        with np.errstate(over="ignore", divide="ignore"):  # the limits, 0 and ∞, are right
+            value = scale / (offset + np.asarray(t, np.float64)) ** power
+        return value if np.ndim(t) else float(value)
 
 
-def as_schedule(given: Any, name: str) -> Schedule:
+def _as_schedule(given: Any, name: str) -> Schedule:
     if isinstance(given, Schedule):
         return given
     if not isinstance(given, Real) or not 0 <= float(given) < float("inf"):
         raise ValueError(f"{name} must be a Schedule or a finite number, at least 0, not {given!r}")
     return Schedule(float(given))
+
+
+def as_step_size(given: Any, *, tabular: bool) -> Schedule:
+    schedule = _as_schedule(given, "step_size")
+    if schedule.scale == 0:
+        raise ValueError("step_size must be positive")
+    if schedule.by == "visits" and not tabular:
+        raise ValueError(
+            "a step size by visits needs a table: with features it would reweigh states and move the limit"
+        )
+    return schedule
+
+
+def as_exploration(given: Any) -> Schedule:
+    schedule = _as_schedule(given, "exploration")
+    if schedule.by == "visits":
+        raise ValueError("an exploration schedule must go by steps, not visits")
+    if schedule.power == 0 and schedule.scale > 1:
+        raise ValueError(f"exploration must be from 0 to 1, not {schedule.scale!r}")
+    return schedule
 
 
 @kernel

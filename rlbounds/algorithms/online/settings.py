@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...mdp import Simulator
 from ...numerics.arrays import Ints, Seed, count, finite_array
 from ...numerics.checkpoints import checkpoint_times, run_length
-from .loop import NEVER
-from .schedules import Schedule, as_schedule
-from .state import PREDICTION, Rule, Traces, Window
+from .schedules import Rate, Schedule, as_exploration, as_step_size
+from .state import NEVER, PREDICTION, Rule, Traces, Window
 
 MAX_WINDOW = 2**20
 DEFAULT_EPISODE_LIMIT = 10_000
@@ -42,11 +42,11 @@ class Learner:
             raise ValueError(f"n is {self.n:,}; the limit is {MAX_WINDOW:,}")
         if self.trace_decay and self.n != 1:
             raise ValueError("n and trace_decay are two ways to look further ahead; choose one")
-        exploration = as_schedule(self.exploration, "exploration")
-        if exploration.by == "visits":
-            raise ValueError("an exploration schedule must go by steps, not visits")
-        if exploration.power == 0 and exploration.scale > 1:
-            raise ValueError(f"exploration must be from 0 to 1, not {exploration.scale!r}")
+        as_exploration(self.exploration)
+
+    @property
+    def epsilon(self) -> Rate | None:
+        return None if self.method == PREDICTION else as_exploration(self.exploration).numbers
 
     def reach(self, gamma: float) -> int:
         """The steps that one target depends on."""
@@ -146,26 +146,19 @@ def ceiling(options: Options, gamma: float, largest_reward: float, largest_start
 
 
 def make_rule(
-    learner: Learner, options: Options, problem: Any, *, squared_length: float | None, fixed_behaviour: bool,
-    episode_limit: int, ceiling: float,
+    learner: Learner, options: Options, problem: Simulator, *, squared_length: float | None,
+    fixed_behaviour: bool, episode_limit: int, ceiling: float,
 ) -> Rule:  # fmt: skip
     """``squared_length`` is that of the longest feature vector, or None for a table."""
     given = options.step_size
     if given is None:
         plain_mean = learner.n is None and learner.method == PREDICTION and squared_length is None
         given = Schedule.polynomial(1, by="visits") if plain_mean else 0.1 / (squared_length or 1)
-    step_size = as_schedule(given, "step_size")
-    if step_size.scale == 0:
-        raise ValueError("step_size must be positive")
-    if step_size.by == "visits" and squared_length is not None:
-        raise ValueError(
-            "a step size by visits needs a table: with features it would reweigh states and move the limit"
-        )
+    step_size = as_step_size(given, tabular=squared_length is None)
     independent = options.weights is not None
     credited = 1 if independent else episode_limit
     run_on = learner.reach(problem.gamma) - 1 if independent or learner.n is None else 0
     return Rule(
         learner.method, int(problem.n_actions), float(problem.gamma), step_size.numbers,
-        step_size.by == "visits", as_schedule(learner.exploration, "exploration").numbers, fixed_behaviour,
-        credited, credited + run_on, ceiling,
+        step_size.by == "visits", fixed_behaviour, credited, credited + run_on, ceiling,
     )  # fmt: skip

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...mdp import MDP, policies
 from ...numerics.arrays import Floats
+from ...problems.continuous.discretisation import require_finite
 from ...solvers import solve
 
 
@@ -18,6 +19,7 @@ def sarsa_fixed_point(mdp: MDP, *, exploration: float = 0.1) -> Floats:
     >>> sarsa_fixed_point(MDP([[[1], [1]]], [[1, 0]], gamma=0.9), exploration=1).round(9)
     array([[5.5, 4.5]])
     """
+    require_finite(mdp, "sarsa_fixed_point")
     if not isinstance(exploration, Real) or not 0 <= exploration <= 1:
         raise ValueError(f"exploration must be from 0 to 1, not {exploration!r}")
     random, state = policies.uniform(mdp), np.repeat(np.arange(mdp.n_states), mdp.n_actions)

@@ -1,7 +1,8 @@
 """What the compiled loop reads and writes.
 
 A *key* numbers what is estimated: a state in prediction, and the pair s·A + a in control. A part that a
-learner lacks is passed as None, and numba then compiles the loop without it.
+learner lacks is passed as None, and numba then compiles the loop without it. Prediction lacks
+``exploration``, and so all the code that chooses greedily.
 """
 
 from typing import Any, NamedTuple
@@ -10,6 +11,8 @@ from ...numerics.arrays import Array, Floats, Ints, Mask
 from .schedules import Rate
 
 PREDICTION, SARSA, Q_LEARNING = range(3)
+NEVER = 2**60
+"""A step or an episode that no run reaches."""
 
 TIME, EPISODE, AGE, STATE, CHOSEN, STATUS, HELD, TRACED, SAVED = range(9)
 """Places in ``Memory.counts``. A state or a chosen action of −1 has yet to be drawn."""
@@ -24,7 +27,6 @@ class Rule(NamedTuple):
     gamma: float
     step_size: Rate
     by_visits: bool
-    exploration: Rate
     fixed_behaviour: bool
     credited: int
     """The steps of an episode whose keys are updated. Later ones only complete their returns."""

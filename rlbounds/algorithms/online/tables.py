@@ -8,8 +8,7 @@ import numpy as np
 from ...mdp import MDP
 from ...numerics.arrays import Floats, Mask
 from .draws import alias_table, pack
-from .loop import NEVER
-from .state import Table
+from .state import NEVER, Table
 
 
 def sampling_table(mdp: MDP, behaviour: Floats, ratio: Floats, start: Floats) -> Table:

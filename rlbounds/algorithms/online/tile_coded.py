@@ -61,11 +61,8 @@ def _world(coding: TileCoding, box: Box, slots: int, A: int, is_car: bool) -> Wo
         is_car, np.zeros(k), np.zeros(3), box.low, box.high - box.low, np.zeros(k), coding.bins,
         coding.shifts(k), slots, index,
     )  # fmt: skip
-    return (
-        None,
-        field,
-        Features(np.arange(0, entries + 1, coding.tilings, dtype=np.uint32), index, np.ones(entries)),
-    )
+    indptr = np.arange(0, entries + 1, coding.tilings, dtype=np.uint32)
+    return None, field, Features(indptr, index, np.ones(entries))
 
 
 def _drive(simulator: Simulator, limit: Any, run: Run) -> Iterator[None]:
@@ -83,13 +80,10 @@ def _drive(simulator: Simulator, limit: Any, run: Run) -> Iterator[None]:
         last_episode = int(counts[EPISODE]) + 1
         for step in walk(simulator, act, 1, run.rule.max_steps, rng):
             field.point[:] = finite_array(step.next_state, "the next state").ravel()
-            field.outcome[:] = (
-                finite_array(step.reward, "the reward")[0],
-                step.terminated[0],
-                step.truncated[0],
-            )
-            if abs(field.outcome[0]) > largest:
-                largest = abs(field.outcome[0])
+            reward = finite_array(step.reward, "the reward")[0]
+            field.outcome[:] = reward, step.terminated[0], step.truncated[0]
+            if abs(reward) > largest:
+                largest = abs(reward)
                 run.rule = run.rule._replace(ceiling=limit(largest))
             run.advance(run.time + 1, last_episode)
             if run.finished:

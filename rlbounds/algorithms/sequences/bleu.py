@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
-from ...numerics.arrays import Floats, Ints, count
+from ...numerics.arrays import Floats, Ints, Mask, count
 from .model import as_sequences
 
 
@@ -32,7 +32,7 @@ class Bleu:
     def __call__(self, sequences: ArrayLike) -> Floats:
         tokens = np.minimum(as_sequences(sequences, None, "sequences", self._length), self._unseen)
         precisions = [
-            np.isin(self._occurrences(tokens, n + 1), known).mean(axis=1)
+            _among(self._occurrences(tokens, n + 1), known).mean(axis=1)
             for n, known in enumerate(self._known)
         ]
         return np.asarray(np.prod(precisions, axis=0) ** (1 / self.order))
@@ -43,3 +43,8 @@ class Bleu:
         places = np.arange(grams.shape[1])
         first_copy = np.maximum.accumulate(places * (np.diff(grams, axis=1, prepend=-1) != 0), axis=1)
         return np.asarray(grams * self._length + places - first_copy)
+
+
+def _among(numbers: Ints, ordered: Ints) -> Mask:
+    """``np.isin`` would go through all the references at every call."""
+    return np.asarray(ordered.take(np.searchsorted(ordered, numbers), mode="clip") == numbers)

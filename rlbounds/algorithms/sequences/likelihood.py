@@ -59,10 +59,8 @@ def scheduled_sampling(
     require_room((size, max(generator.length, generator.vocabulary)), "a batch")
 
     def gradient(model: SequenceNetwork, progress: float) -> Floats:
-        drawn, chance = (
-            sequences[random.integers(len(sequences), size=size)],
-            np.interp(progress, (0, 1), ends),
-        )
+        drawn = sequences[random.integers(len(sequences), size=size)]
+        chance = np.interp(progress, (0, 1), ends)
         if not chance:
             return model.score(model.cells(drawn), np.ones(drawn.shape))
         cells, contexts = np.empty_like(drawn), np.full(size, model.first_context)

@@ -1,8 +1,6 @@
 """REINFORCE on whole sequences: against a fixed reward such as BLEU, or against a discriminator (SeqGAN)."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -51,8 +49,12 @@ def sequence_reinforce(
     array([[1, 1, 1]])
     """
     require_model(generator, "generator", SequenceNetwork)
-    estimate = _estimator(reward, batch, rollouts, baseline, np.random.default_rng(rng))
-    return ascend(generator, lambda model, _: estimate(model), iterations, step_size, checkpoints)
+    random = np.random.default_rng(rng)
+
+    def gradient(model: SequenceNetwork, _: float) -> Floats:
+        return reward_gradient(model, reward, batch=batch, rollouts=rollouts, baseline=baseline, rng=random)
+
+    return ascend(generator, gradient, iterations, step_size, checkpoints)
 
 
 def seqgan(
@@ -76,13 +78,10 @@ def seqgan(
     ``discriminator_steps`` before each update, each on ``batch`` real and as many fresh, generated sequences.
     """
     require_model(generator, "generator", SequenceNetwork)
-    real, random = (
-        as_sequences(data, generator.vocabulary, "data", generator.length),
-        np.random.default_rng(rng),
-    )
+    real = as_sequences(data, generator.vocabulary, "data", generator.length)
+    random = np.random.default_rng(rng)
     size, steps = count(batch, "batch"), count(discriminator_steps, "discriminator_steps", 0)
     judge = NgramDiscriminator(generator.vocabulary, generator.memory, step_size=discriminator_step_size)
-    estimate = _estimator(judge, size, rollouts, baseline, random)
 
     def teach(model: SequenceNetwork, lessons: int) -> None:
         for _ in range(lessons):
@@ -91,14 +90,8 @@ def seqgan(
 
     def gradient(model: SequenceNetwork, _: float) -> Floats:
         teach(model, steps)
-        return estimate(model)
+        return reward_gradient(model, judge, batch=size, rollouts=rollouts, baseline=baseline, rng=random)
 
     teach(generator, count(discriminator_warmup, "discriminator_warmup", 0))
     run = ascend(generator, gradient, iterations, step_size, checkpoints)
     return AdversarialRun(run.checkpoints, run.generators, judge)
-
-
-def _estimator(
-    reward: Reward, batch: int, rollouts: int | None, baseline: BatchBaseline, rng: np.random.Generator
-) -> Callable[[SequenceNetwork], Floats]:
-    return partial(reward_gradient, reward=reward, batch=batch, rollouts=rollouts, baseline=baseline, rng=rng)

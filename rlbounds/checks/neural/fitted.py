@@ -8,6 +8,7 @@ from ...algorithms import ReluRegressor, fqi
 from ...approximation import Regressor
 from ...mdp import MDP
 from ...numerics.arrays import count
+from ...problems.continuous.discretisation import require_finite
 from ..fitted.weighted import check_weighted
 from ..judging import not_applicable
 from ..result import Result
@@ -28,8 +29,7 @@ def check_neural_fqi(
     Each step's error is computed from the exact backup. N1 then holds for any iterates, so the verdict says
     whether the bound is of use, and does not test the network.
     """
-    if not isinstance(mdp, MDP):
-        raise ValueError(f"exact errors need a finite MDP, not {type(mdp).__name__}; see problems.discretise")
+    require_finite(mdp, "check_neural_fqi")
     truth, network = GroundTruth(mdp), ReluRegressor() if regressor is None else regressor
     run = fqi(mdp, features, count(iterations, "iterations"), regressor=network, **options)
     if run.diverged:

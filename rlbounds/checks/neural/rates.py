@@ -11,6 +11,7 @@ from ... import bounds
 from ...algorithms import neural_q_learning
 from ...mdp import MDP, policies
 from ...numerics.arrays import Seed, count, positive
+from ...problems.continuous.discretisation import require_finite
 from ..claims import check_rate
 from ..judging import not_applicable
 from ..result import Result, Verdict
@@ -54,29 +55,17 @@ def check_neural_q_learning(
     """
     import pandas as pd
 
-    if not isinstance(mdp, MDP):
-        raise ValueError(f"Q* needs a finite MDP, not {type(mdp).__name__}; see problems.discretise")
+    require_finite(mdp, "check_neural_q_learning")
     if "step_size" in options or "width" in options:
         raise ValueError("the check varies step_size and width; pass step_scale and widths")
     lengths, sizes = _levels(steps, "steps"), _levels(widths, "widths")
-    n, scale, generator = (
-        count(runs, "runs", 2),
-        positive(step_scale, "step_scale"),
-        np.random.default_rng(rng),
-    )
+    n, scale = count(runs, "runs", 2), positive(step_scale, "step_scale")
+    generator = np.random.default_rng(rng)
     acting: dict[str, Any] = {} if "exploration" in options else {"behaviour": policies.uniform(mdp)}
     q_star, tables = GroundTruth(mdp).optimal.q, []
     for k, m in [(k, sizes[-1]) for k in lengths] + [(lengths[-1], m) for m in sizes[:-1]]:
-        learnt = neural_q_learning(
-            mdp,
-            features,
-            steps=k,
-            width=m,
-            runs=n,
-            step_size=scale / sqrt(k),
-            rng=generator,
-            **acting | options,
-        )
+        varied = {"steps": k, "width": m, "step_size": scale / sqrt(k)}
+        learnt = neural_q_learning(mdp, features, runs=n, rng=generator, **acting | options | varied)
         found = {"measured": learnt.trajectory_error(q_star), "diverged": learnt.diverged}
         tables.append(pd.DataFrame({"steps": k, "width": m, "run": range(n), **found}))
     frame = pd.concat(tables, ignore_index=True)

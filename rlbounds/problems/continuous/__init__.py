@@ -7,6 +7,7 @@ from .discretisation import Discretisation, discretise
 from .episodes import Episodes, rollout
 from .gym import GymSimulator, gym_simulator
 from .puck import PuckWorld, puck_world
+from .replacement import Replacement
 
 __all__ = [
     "ActionGrid",
@@ -16,6 +17,7 @@ __all__ = [
     "GymSimulator",
     "MountainCar",
     "PuckWorld",
+    "Replacement",
     "bucket",
     "discretise",
     "discretise_actions",

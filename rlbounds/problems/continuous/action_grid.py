@@ -26,13 +26,9 @@ class ActionGrid:
     def __init__(self, simulator: BoxActions, actions: Floats) -> None:
         self.simulator, self.actions = simulator, read_only(actions)
         self.gamma, self.n_actions = simulator.gamma, len(actions)
-        vars(self).update(
-            {
-                name: getattr(simulator, name)
-                for name in ("low", "high", "n_states")
-                if hasattr(simulator, name)
-            }
-        )
+        for name in ("low", "high", "n_states"):
+            if hasattr(simulator, name):
+                setattr(self, name, getattr(simulator, name))
 
     def chosen(self, action: ArrayLike) -> Floats:
         return self.actions[indices(action, self.n_actions, "action")]

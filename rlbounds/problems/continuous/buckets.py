@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from ...mdp import MDP
 from ...numerics.arrays import Array, Floats, Ints, Seed, count
+from .discretisation import require_finite
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,7 @@ def bucket(
     >>> bucket(chain_walk(50), 5, rng=0).mdp.n_states
     5
     """
+    require_finite(mdp, "bucket")
     points = mdp.coordinates if features is None else mdp.as_features(features)
     live, clusters = ~mdp.terminal, np.zeros(mdp.n_states, np.int64)
     clusters[live] = _clusters(points[live], count(buckets, "buckets"), np.random.default_rng(rng))
@@ -45,9 +47,7 @@ def bucket(
     size, A = int(cells.max()) + 1, mdp.n_actions
 
     share = mdp.as_weights(weights)
-    share = np.where(
-        np.bincount(cells, share)[cells] > 0, share, 1.0
-    )  # a bucket of no weight is averaged evenly
+    share[np.bincount(cells, share)[cells] == 0] = 1  # a bucket of no weight is averaged evenly
     share /= np.bincount(cells, share)[cells]
     centres = np.array([np.bincount(cells, share * column) for column in points.T], np.float64).T
     table = mdp.outcomes
@@ -71,4 +71,5 @@ def _clusters(points: Floats, wanted: int, rng: np.random.Generator) -> Ints:
     alike = _distinct(points)
     if alike.max(initial=0) < wanted:
         return alike
-    return np.asarray(KMeans(wanted, n_init=1, random_state=int(rng.integers(2**32))).fit_predict(points))
+    scaled = np.ldexp(points, -np.frexp(np.abs(points).max())[1])  # exactly, so that squares stay in range
+    return np.asarray(KMeans(wanted, n_init=1, random_state=int(rng.integers(2**32))).fit_predict(scaled))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp.simulator import Sampler
-from ...numerics.arrays import Array, Floats, Ints, Mask, Seed, count
+from ...numerics.arrays import Array, Floats, Ints, Mask, Seed, count, discount, require_room
 from .action_grid import ActionGrid
 from .gym import GymSimulator
 
@@ -36,7 +36,7 @@ class Episodes:
 
     def returns(self, gamma: float = 1.0) -> Floats:
         """Each episode's discounted sum of rewards."""
-        return np.bincount(self.episode, self.reward * gamma**self.time).astype(np.float64)
+        return np.bincount(self.episode, self.reward * discount(gamma) ** self.time).astype(np.float64)
 
 
 def walk(
@@ -82,10 +82,15 @@ def rollout(
     >>> int(swing.terminated.sum()), int(swing.truncated.sum())
     (3, 0)
     """
-    generator = np.random.default_rng(rng)
-    steps = list(
-        walk(simulator, policy, count(episodes, "episodes"), count(max_steps, "max_steps"), generator)
-    )
+    if not isinstance(simulator, Sampler):
+        raise ValueError(
+            f"pass an MDP or a simulator, not {type(simulator).__name__}; see problems.gym_simulator"
+        )
+    if not callable(policy):
+        raise ValueError(f"policy must be a function from states to actions, not {type(policy).__name__}")
+    n, limit = count(episodes, "episodes"), count(max_steps, "max_steps")
+    require_room((n, len(fields(Episodes))), "the first step of each episode")
+    steps = list(walk(simulator, policy, n, limit, np.random.default_rng(rng)))
     columns = [np.concatenate([getattr(step, field.name) for step in steps]) for field in fields(Episodes)]
     order = np.argsort(columns[0], kind="stable")
     return Episodes(*(column[order] for column in columns))

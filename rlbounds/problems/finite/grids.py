@@ -7,7 +7,7 @@ import numpy as np
 
 from ...mdp import MDP, Outcomes
 from ...numerics.arrays import Array, Floats, Ints, Mask, count, finite_array
-from .parameters import probability, require_outcome_room
+from .parameters import amounts, probability, require_outcome_room
 
 Cell: TypeAlias = tuple[int, int]
 
@@ -85,6 +85,8 @@ def gridworld(
     >>> mdp.states[3], mdp.R[3].tolist()
     ((1, 1), [0.0, 1.0, 0.0, 0.0])
     """
+    if np.ndim(step_reward):
+        raise ValueError("step_reward must be one number; rewards= gives cells their own")
     layout = size if isinstance(size, str) else layout
     marks, veer = _blank(size) if layout is None else _read_map(layout), probability(slip, "slip")
     marks[_inside(walls, marks.shape, "walls")] = "#"
@@ -96,8 +98,8 @@ def gridworld(
         mark[-1] = "G"
 
     prize = np.select([mark == letter for letter in _PRIZES], list(_PRIZES.values()))
-    if rewards:
-        prize[grid.states(rewards, "rewards")] = finite_array(list(rewards.values()), "rewards")
+    if rewards is not None:
+        prize[grid.states(rewards, "rewards")] = amounts(rewards, "cell")
     starts = np.flatnonzero(mark == "S") if start is None else grid.states([start], "start")
     turns = {turn: float(p) for turn, p in ((0, 1 - veer), (-1, veer / 2), (1, veer / 2)) if p}
     next_state = grid.moves()[:, [[(move + turn) % 4 for turn in turns] for move in range(4)]]
@@ -121,11 +123,14 @@ def _blank(size: Any) -> Array:
 
 def _read_map(layout: str | Sequence[str]) -> Array:
     rows = layout.split() if isinstance(layout, str) else list(layout)
+    if not all(isinstance(row, str) for row in rows):
+        raise ValueError("a map must be one string, or a list with a string for each row")
     if len({len(row) for row in rows}) != 1:
         raise ValueError(f"a map needs rows of one length, not of lengths {sorted({len(r) for r in rows})}")
     unknown = set("".join(rows)) - {*".F#S", *_PRIZES}
     if unknown:
         raise ValueError(f"the map holds {min(unknown)!r}; its cells can be . F # S G X H")
+    require_outcome_room(len(rows) * len(rows[0]), 4, 3)
     return np.array([list(row) for row in rows], dtype="U1")
 
 
@@ -133,9 +138,15 @@ def _inside(cells: Iterable[Cell], shape: tuple[int, ...], name: str) -> tuple[I
     """The rows and columns of ``cells``, which must lie on the grid."""
     listed = list(cells)
     for cell in listed:
-        if np.shape(cell) != (2,) or not all(x in range(side) for x, side in zip(cell, shape, strict=True)):
+        if not _is_inside(cell, shape):
             raise ValueError(
                 f"{name} names {cell!r}, which is no (row, column) of a {shape[0]} × {shape[1]} grid"
             )
     row, column = np.array(listed, dtype=np.intp).reshape(-1, 2).T
     return row, column
+
+
+def _is_inside(cell: Any, shape: tuple[int, ...]) -> bool:
+    # A range finds Python's ints at once, but searches for NumPy's.
+    place = np.asarray(cell)
+    return place.shape == (2,) and all(x in range(n) for x, n in zip(place.tolist(), shape, strict=True))

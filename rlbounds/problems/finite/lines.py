@@ -7,8 +7,8 @@ import numpy as np
 
 from ...mdp import MDP
 from ...mdp.labels import positions
-from ...numerics.arrays import Floats, count, finite_array
-from .parameters import probability, require_outcome_room
+from ...numerics.arrays import Floats, count
+from .parameters import amounts, probability, require_outcome_room
 
 
 def chain_walk(
@@ -25,7 +25,7 @@ def chain_walk(
         inset = max(S // 5 - 1, 0)
         rewards = {inset: 1.0, S - 1 - inset: 1.0}
     R = np.zeros((S, 2))
-    R[positions(rewards, range(S), "rewards")] = finite_array(list(rewards.values()), "rewards")[:, None]
+    R[positions(rewards, range(S), "rewards")] = amounts(rewards, "state")[:, None]
     return MDP(_steps(S, [[p, 0, 1 - p], [1 - p, 0, p]]), R, gamma=gamma, actions=("left", "right"))
 
 

@@ -1,10 +1,13 @@
 """Checks that the finite problems share."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 from numbers import Real
 from typing import Any
 
-from ...numerics.arrays import require_room
+import numpy as np
+
+from ...numerics.arrays import Floats, finite_array, require_room
 
 
 def probability(value: Any, name: str) -> Fraction:
@@ -13,6 +16,13 @@ def probability(value: Any, name: str) -> Fraction:
         raise ValueError(f"{name} must be a probability, from 0 to 1, not {value!r}")
     simple = Fraction(float(value)).limit_denominator(10**6)
     return simple if float(simple) == float(value) else Fraction(float(value))
+
+
+def amounts(rewards: Any, place: str) -> Floats:
+    """The values of a mapping from each ``place`` to its reward."""
+    if not isinstance(rewards, Mapping) or any(np.ndim(amount) for amount in rewards.values()):
+        raise ValueError(f"rewards must be a dict from a {place} to one number")
+    return finite_array(list(rewards.values()), "rewards")
 
 
 def require_outcome_room(states: int, actions: int, successors: int) -> None:

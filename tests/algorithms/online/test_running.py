@@ -18,10 +18,24 @@ def test_threads_pauses_and_checkpoints_change_nothing(way, monkeypatch):
     whole = sarsa(MDP, steps=20_000, runs=5, rng=3, checkpoints=7, **way)
     assert len(np.unique(whole.q[:, 0, 1])) == 5
     monkeypatch.setattr(threads, "cores", lambda: 1)
-    monkeypatch.setattr(running, "_WORK_BETWEEN_PAUSES", 1000)
+    monkeypatch.setattr(running, "WORK_PER_CALL", 1000)
     np.testing.assert_array_equal(sarsa(MDP, steps=20_000, runs=3, rng=3, **way).q, whole.q[:3])
     shorter = sarsa(MDP, steps=whole.checkpoints[2], runs=5, rng=3, **way)
     np.testing.assert_array_equal(shorter.q, whole.q_history[:, 2])
+
+
+def test_the_plain_loop_takes_the_same_steps_as_the_general_one(monkeypatch):
+    options = {"steps": 5000, "runs": 2, "checkpoints": 3, "step_size": 0.3, "exploration": 0.2, "rng": 0}
+    with monkeypatch.context() as patch:
+        patch.delattr(running, "advance")
+        plain = q_learning(MDP, **options)
+    monkeypatch.setattr(running.Run, "is_plain", False)
+    np.testing.assert_array_equal(q_learning(MDP, **options).q_history, plain.q_history)
+
+
+def test_a_schedule_takes_an_array_of_times_and_overflows_to_its_limit():
+    assert Schedule.harmonic(6, 2)([0, 1, 4]).tolist() == [3, 2, 1]
+    assert Schedule.polynomial(400)(10**9) == 0
 
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt, ValueError])
@@ -43,7 +57,7 @@ def test_the_generator_is_splitmix64():
         z = state = (state + 0x9E3779B97F4A7C15) & mask
         z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9 & mask
         z = (z ^ z >> 27) * 0x94D049BB133111EB & mask
-        bits = draws.random_bits(np.uint64(1234567), *divmod(position, 4))
+        bits = draws.random_bits(np.uint64(1234567), position)
         assert bits == z ^ z >> 31
         assert draws.below(np.uint64(bits), 2**32 - 5) == bits * (2**32 - 5) >> 64
 
@@ -77,6 +91,8 @@ def test_alias_tables_hold_the_given_probabilities():
         ({"checkpoints": [11]}, "from 0 to 10"),
         ({"start": np.zeros(4)}, "start must have shape"),
         ({"start": 1e200}, "rescale"),
+        ({"features": 1e60 * np.eye(6)}, "rescale"),
+        ({"features": 1e-170 * np.eye(6)}, "rescale"),
         ({"features": np.eye(4)}, "features must have shape"),
         ({"features": np.eye(6), "step_size": Schedule.polynomial(1, by="visits")}, "needs a table"),
         ({"weights": np.ones(6), "max_steps": 4}, "max_steps has no meaning"),

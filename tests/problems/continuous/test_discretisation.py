@@ -67,6 +67,12 @@ def test_buckets_of_copies_lose_nothing():
         np.testing.assert_allclose(rb.solve(buckets.mdp).values[buckets.cells], rb.solve(large).values)
 
 
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_buckets_do_not_depend_on_the_unit_of_the_features(unit):
+    cells = bucket(rb.problems.chain_walk(4), 2, unit * np.array([0, 1, 8, 9]), rng=0).cells
+    assert cells[0] == cells[1] != cells[2] == cells[3]
+
+
 def test_buckets_respect_weights_masks_and_terminal_states():
     available = [[1, 1], [1, 1], [0, 1], [1, 1]]
     mdp = rb.MDP(np.full((4, 2, 4), 0.25), [4, 8, 1, 0], gamma=0.9, available=available, terminal=[3])

@@ -129,6 +129,12 @@ def test_hidden_state_allows_episodes_only():
         (lambda: gym_simulator(rb.problems.riverswim(), gamma=1), "single Gymnasium environment"),
         (lambda: discretise_actions(mountain_car()), "no box of actions"),
         (lambda: rollout(mountain_car(), lambda s: 0, 2), "one for each state"),
+        (lambda: rollout(rb.problems.riverswim(), np.zeros(6, int)), "policy must be a function"),
+        (lambda: rollout("CartPole-v1", lambda s: [0]), "an MDP or a simulator"),
+        (lambda: rollout(mountain_car(), lambda s: [0], 10**12), "the limit is"),
+        (lambda: rollout(mountain_car(), lambda s: [0], max_steps=2).returns(2), "gamma"),
+        (lambda: rb.problems.bucket(mountain_car(), 3), "needs a finite MDP"),
+        (lambda: rb.algorithms.sarsa_fixed_point(mountain_car()), "needs a finite MDP"),
     ],
 )
 def test_bad_input(call, message):

@@ -7,9 +7,9 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..mdp import Step
-from ..mdp.arguments import indices
-from ..numerics.arrays import Floats, Seed, count, finite_array
+from ...mdp import Step
+from ...numerics.arrays import Floats, Seed, count, positive
+from . import batches
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,8 +34,7 @@ class Replacement:
         if not isinstance(self.gamma, Real) or not 0 <= self.gamma < 1:
             raise ValueError(f"gamma must be at least 0 and below 1, not {self.gamma!r}")
         for name in ("rate", "upkeep", "price", "limit"):
-            if not isinstance(value := getattr(self, name), Real) or not 0 < float(value) < np.inf:
-                raise ValueError(f"{name} must be positive and finite, not {value!r}")
+            positive(getattr(self, name), name)
         if self._saving(self.limit) < self.price:
             raise ValueError(f"replacing never pays below a wear of {self.limit}; raise limit or lower price")
 
@@ -65,7 +64,9 @@ class Replacement:
 
     def sample(self, state: ArrayLike, action: ArrayLike, *, rng: Seed = None) -> Step:
         """One independent transition for each state and action."""
-        wear, replaced = np.broadcast_arrays(self._wear(state), indices(action, 2, "action") == 1)
+        wear = self._wear(state)
+        size = np.size(action) if len(wear) == 1 else len(wear)  # one state serves a batch of actions
+        replaced = batches.numbered_actions(action, 2, size) == 1
         kept = np.where(replaced, 0.0, wear)
         later = np.random.default_rng(rng).exponential(1 / self.rate, kept.shape)
         later += kept
@@ -84,9 +85,7 @@ class Replacement:
         )
 
     def _wear(self, states: ArrayLike) -> Floats:
-        wear = finite_array(states, "state")
-        if wear.shape[1:] not in ((), (1,)):
-            raise ValueError(f"state must have shape (n, 1), not {wear.shape}")
+        wear = batches.points(states, 1)
         if wear.min(initial=0) < 0 or wear.max(initial=0) > self.limit:
             raise ValueError(f"wear must lie from 0 to {self.limit}")
         return wear.ravel()

@@ -45,6 +45,11 @@ def test_samples_follow_the_model(action, reward, after):
     assert abs(values.mean() - expected_value(problem, after)) < 5 * values.std() / len(values) ** 0.5
 
 
+def test_one_state_serves_a_batch_of_actions():
+    step = Replacement().sample([[3]], [0, 1], rng=0)
+    assert (step.reward.tolist(), step.next_state.shape) == ([-12, -30], (2, 1))
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
@@ -54,6 +59,7 @@ def test_samples_follow_the_model(action, reward, after):
         (lambda: Replacement().sample([[11]], 0), "wear must lie"),
         (lambda: Replacement().sample([[1, 1]], 0), "shape"),
         (lambda: Replacement().sample([[1]], 2), "action"),
+        (lambda: Replacement().sample([[1], [2]], [[0], [1]]), r"shape \(2,\)"),
     ],
 )
 def test_bad_input(call, message):
