@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..mdp import MDP
+from ..numerics.gym import make_environment
 from .gym_tables import from_table
 
 _WITH_TABLES = "FrozenLake, FrozenLake8x8, CliffWalking and Taxi have one"
@@ -34,17 +35,13 @@ def from_gymnasium(source: Any, *, gamma: Any, **make_kwargs: Any) -> MDP:
 def _make(name: str, options: Mapping[str, Any]) -> Any:
     import gymnasium
 
-    # Only registered ids reach make, which would import the module that "module:id" names.
     if name not in gymnasium.registry:
         stem = name.rsplit("-v", 1)[0].casefold()
         versions = [spec for spec in gymnasium.registry.values() if spec.name.casefold() == stem]
         newest = max(versions, key=lambda spec: spec.version or 0, default=None)
         advice = f"use {newest.id!r}" if newest else f"it needs one with a transition table. {_WITH_TABLES}"
         raise ValueError(f"Gymnasium {gymnasium.__version__} has no environment {name!r}; {advice}")
-    try:
-        return gymnasium.make(gymnasium.spec(name), **options)
-    except (gymnasium.error.Error, ImportError, TypeError, KeyError) as error:
-        raise ValueError(f"Gymnasium could not make {name!r}: {error}") from error
+    return make_environment(name, options)
 
 
 def _from_environment(env: Any, gamma: Any) -> MDP:

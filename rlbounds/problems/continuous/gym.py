@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ...mdp import Step
 from ...mdp.arguments import indices
 from ...numerics.arrays import Array, Floats, Seed, count, discount, read_only
+from ...numerics.gym import make_environment
 from . import batches
 from .gym_states import Setter, known_setter
 
@@ -157,10 +158,7 @@ def gym_simulator(
     import gymnasium
 
     if isinstance(source, str):
-        try:  # by its spec, since make would import the module that "module:id" names
-            source = gymnasium.make(gymnasium.spec(source), **make_kwargs)
-        except (gymnasium.error.Error, ImportError, TypeError, KeyError) as error:
-            raise ValueError(f"Gymnasium could not make {source!r}: {error}") from error
+        source = make_environment(source, make_kwargs)
     elif make_kwargs:
         raise ValueError(f"{', '.join(make_kwargs)} can be passed only with an environment's id")
     if not isinstance(source, gymnasium.Env):
