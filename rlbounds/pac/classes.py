@@ -5,13 +5,15 @@ and the correlation with random signs all have this form, so one search serves t
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
 from itertools import product
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..numerics.arrays import Floats, Mask, count, finite_array, read_only
+from ..numerics.arrays import Array, Floats, Mask, count, finite_array, read_only
 
 MAX_POINTS = 10**6
 MAX_CONJUNCTION_VARIABLES = 8
@@ -24,8 +26,8 @@ class HypothesisClass(ABC):
     """Exact, or an upper bound."""
 
     @abstractmethod
-    def cheapest(self, costs: Floats) -> Mask:
-        """The labels of a hypothesis with the least cost."""
+    def cheapest(self, costs: Array) -> Mask:
+        """The labels of a hypothesis with the least cost. Imaginary parts, if any, break ties."""
 
     @abstractmethod
     def gibbs(self, costs: Floats) -> tuple[Floats, float]:
@@ -41,8 +43,13 @@ def _point_count(points: int) -> int:
     return points
 
 
-def _running_totals(costs: Floats) -> Floats:
+def _running_totals(costs: Array) -> Array:
     return np.concatenate(([0.0], costs.cumsum()))
+
+
+def _by_parts(add_up: Callable[[Floats], Array], costs: Array) -> Array:
+    """Totals of real or complex costs. NumPy orders complex ones by real part, and then by imaginary."""
+    return add_up(costs.real) + 1j * add_up(costs.imag) if np.iscomplexobj(costs) else add_up(costs)
 
 
 def _normalised(log_weights: Floats) -> tuple[Floats, float]:
@@ -62,7 +69,7 @@ class Thresholds(HypothesisClass):
         self.points = _point_count(points)
         self.size, self.vc_dimension = self.points + 1, 1
 
-    def cheapest(self, costs: Floats) -> Mask:
+    def cheapest(self, costs: Array) -> Mask:
         return np.arange(self.points) >= _running_totals(costs).argmax()
 
     def gibbs(self, costs: Floats) -> tuple[Floats, float]:
@@ -77,7 +84,7 @@ class Intervals(HypothesisClass):
         self.points = _point_count(points)
         self.size, self.vc_dimension = self.points * (self.points + 1) // 2 + 1, min(self.points, 2)
 
-    def cheapest(self, costs: Floats) -> Mask:
+    def cheapest(self, costs: Array) -> Mask:
         totals = _running_totals(costs)
         stop = (totals - np.maximum.accumulate(totals)).argmin()
         labels = np.zeros(self.points, dtype=bool)
@@ -110,8 +117,8 @@ class Histograms(HypothesisClass):
         self.size, self.vc_dimension = 2**bins, bins
         self._bin = np.arange(self.points) * bins // self.points
 
-    def cheapest(self, costs: Floats) -> Mask:
-        return (np.bincount(self._bin, costs) < 0)[self._bin]
+    def cheapest(self, costs: Array) -> Mask:
+        return (_by_parts(partial(np.bincount, self._bin), costs) < 0)[self._bin]
 
     def gibbs(self, costs: Floats) -> tuple[Floats, float]:
         totals = np.bincount(self._bin, costs)
@@ -154,8 +161,8 @@ class Table(HypothesisClass):
         labels = np.arange(2**variables) & tested[:, None] == ones[:, None]
         return cls(np.vstack([labels, np.zeros(2**variables)]))
 
-    def cheapest(self, costs: Floats) -> Mask:
-        return np.asarray(self.labels[(self.labels @ costs).argmin()] == 1)
+    def cheapest(self, costs: Array) -> Mask:
+        return np.asarray(self.labels[_by_parts(self.labels.dot, costs).argmin()] == 1)
 
     def gibbs(self, costs: Floats) -> tuple[Floats, float]:
         chances, log_total = _normalised(-(self.labels @ costs))

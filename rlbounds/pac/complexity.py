@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..bounds import hoeffding_radius
 from ..numerics.arrays import Ints, Seed, count
-from .finite import FiniteTask, largest_loss
+from .finite import FiniteTask, largest_loss, require_finite_task
 from .task import example_count
 
 _LEVEL = 0.001
@@ -39,13 +40,14 @@ def empirical_rademacher(
     >>> abs(found.value - 0.5) < found.radius
     True
     """
+    require_finite_task(task)
     sample, draws = task.as_counts(counts), count(draws, "draws")
-    samples = (sample for _ in range(draws))
-    return _estimate(task, samples, int(sample.sum()), np.random.default_rng(rng))
+    return _estimate(task, repeat(sample, draws), int(sample.sum()), np.random.default_rng(rng))
 
 
 def rademacher(task: FiniteTask, n: int, *, draws: int = 1000, rng: Seed = None) -> Complexity:
     """The complexity averaged over samples of size n."""
+    require_finite_task(task)
     generator, n = np.random.default_rng(rng), example_count(n)
     samples = (task.sample(n, generator) for _ in range(count(draws, "draws")))
     return _estimate(task, samples, n, generator)

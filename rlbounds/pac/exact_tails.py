@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..bounds import Parameter
-from ..numerics.arrays import SUM_TOLERANCE, UNIT_ROUNDOFF, Floats, count
-from .task import MAX_EXAMPLES, probabilities
+from ..numerics.arrays import SUM_TOLERANCE, UNIT_ROUNDOFF, Floats
+from .task import MAX_EXAMPLES, example_count, probabilities
 
 MAX_TABLE_ENTRIES = 10**7
 MAX_KOLMOGOROV_SIZE = 10**9  # SciPy holds n in 32 bits, and gives NaN beyond.
@@ -64,7 +64,7 @@ def multinomial_tail(*, n: int, deviation: ArrayLike, chances: ArrayLike) -> Any
     """
     from scipy.special import gammaln, xlogy
 
-    n, t, p = count(n, "n"), _deviations(deviation), probabilities(chances, "chances")
+    n, t, p = example_count(n), _deviations(deviation), probabilities(chances, "chances")
     if p.ndim != 1 or abs(p.sum() - 1) > SUM_TOLERANCE:
         raise ValueError(f"chances must be a list that sums to 1; it has shape {p.shape} and sum {p.sum():g}")
     p = p[p > 0] / p.sum()

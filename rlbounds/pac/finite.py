@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..numerics.arrays import Array, Floats, Ints, Mask, Seed, distribution, finite_array, read_only
+from ..numerics.arrays import Array, Floats, Ints, Mask, Seed, distribution, finite_array, one_of, read_only
 from .classes import HypothesisClass
 from .task import MAX_EXAMPLES, Fit, Task, example_count, probabilities, probability
 
@@ -43,8 +43,7 @@ class FiniteTask(Task):
     ) -> None:
         if not isinstance(hypothesis_class, HypothesisClass):
             raise ValueError("hypothesis_class must be Thresholds, Intervals, Histograms or a Table")
-        if ties not in ("first", "worst"):
-            raise ValueError(f'ties must be "first" or "worst", not {ties!r}')
+        one_of(ties, ("first", "worst"), "ties")
         ones, noise = probabilities(target, "target"), probability(noise, "noise")
         if ones.shape != (hypothesis_class.points,):
             raise ValueError(f"target must have shape ({hypothesis_class.points},), not {ones.shape}")
@@ -92,9 +91,11 @@ class FiniteTask(Task):
         return self._fit(self.as_counts(counts))
 
     def _fit(self, counts: Ints) -> Fit:
-        # Risks differ by at most 1, so half of one breaks ties and never outweighs a mistake.
-        nudge = self._risk_costs / 2 if self.ties == "worst" else 0.0
-        labels = self.hypothesis_class.cheapest(counts[0] - counts[1] - nudge)
+        costs = (counts[0] - counts[1]).astype(np.float64)
+        # A small real nudge would be lost to rounding beside large counts.
+        labels = self.hypothesis_class.cheapest(
+            costs - 1j * self._risk_costs if self.ties == "worst" else costs
+        )
         return Fit(
             hypothesis=labels,
             risk=total_loss(labels, self.joint),
@@ -108,3 +109,8 @@ class FiniteTask(Task):
         counts = self.as_counts(counts)
         gaps = self.joint - counts / counts.sum()
         return max(largest_loss(self.hypothesis_class, gaps), largest_loss(self.hypothesis_class, -gaps))
+
+
+def require_finite_task(task: object) -> None:
+    if not isinstance(task, FiniteTask):
+        raise ValueError(f"task must be an rb.pac.FiniteTask, not a {type(task).__name__}")

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..bounds import pac_bayes_risk
 from ..numerics.arrays import UNIT_ROUNDOFF, Floats, Ints
-from .finite import FiniteTask, total_loss
+from .finite import FiniteTask, require_finite_task, total_loss
 
 _GRID = 2.0 ** (np.arange(-80, 21) / 4)
 
@@ -41,6 +41,7 @@ def gibbs_posterior(task: FiniteTask, counts: ArrayLike, *, beta: float = 1.0) -
     >>> round(gibbs_posterior(task, task.sample(10**6, rng=0)).divergence / math.log(2), 3)
     1000.0
     """
+    require_finite_task(task)
     return _posterior(task, task.as_counts(counts), inverse_temperature(beta))
 
 
@@ -49,6 +50,7 @@ def tightest_posterior(task: FiniteTask, counts: ArrayLike, *, delta: float) -> 
 
     The bound holds for all posteriors at once, so choosing on the same sample costs nothing.
     """
+    require_finite_task(task)
     sample = task.as_counts(counts)
     posteriors = [_posterior(task, sample, beta) for beta in _GRID.tolist()]
     risks = pac_bayes_risk(

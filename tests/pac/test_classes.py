@@ -111,3 +111,30 @@ def test_expected_rademacher_complexity_of_two_constants():
         pac.FiniteTask(pac.Histograms(5, 1), np.ones(5), noise=0.3), 10**6, draws=4000, rng=0
     )
     assert abs(found.value - 1 / math.sqrt(2e6 * math.pi)) < found.radius < found.value / 10
+
+
+@pytest.mark.parametrize(
+    "hypotheses",
+    [pac.Thresholds(8), pac.Intervals(8), pac.Table([k <= X for k in range(9)]), pac.Histograms(8, 2)],
+)
+def test_the_worst_tie_is_found_beside_huge_counts(hypotheses):
+    # Only the two heavy ends were seen, so any threshold between them makes no mistake.
+    rare, counts = 1e-12, np.zeros((2, 8))
+    counts[0, 0] = counts[1, 7] = 5e11
+    task = pac.FiniteTask(hypotheses, X >= 2, weights=[1, *[2 * rare] * 6, 1], ties="worst")
+    wrong = 2 if isinstance(hypotheses, pac.Histograms) else 5
+    assert task.fit(counts).risk == pytest.approx(wrong * rare, rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda task: pac.rademacher(task, 10),
+        lambda task: pac.empirical_rademacher(task, [[1], [1]]),
+        lambda task: pac.gibbs_posterior(task, [[1], [1]]),
+        lambda task: pac.tightest_posterior(task, [[1], [1]], delta=0.1),
+    ],
+)
+def test_what_searches_a_class_needs_a_finite_task(call):
+    with pytest.raises(ValueError, match="FiniteTask, not a UnitThreshold"):
+        call(pac.UnitThreshold())
