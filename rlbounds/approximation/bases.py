@@ -1,5 +1,6 @@
 """Basis functions on a box. Each maps (n, k) points of the unit cube to an (n, d) matrix.
 
+Outside the cube, ``grid``, ``tiles`` and ``haar`` take the nearest cell. The others follow their formulas.
 A point's row never depends on the other points, so the same calls serve continuous states:
 
 >>> box = Box([-1.2, -0.07], [0.6, 0.07])
@@ -16,10 +17,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..numerics.arrays import Floats, Ints, count, finite_array, require_room
+from ..numerics.arrays import Floats, Ints, count, finite_array, positive, require_room
 from .tiling import TileCoding
 
+__all__ = ["MAX_FEATURES", "Box", "fourier", "grid", "haar", "polynomial", "radial", "tiles"]
+
 MAX_FEATURES = 20_000
+_NARROWEST = 1e-100  # distances in widths are squared
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -44,8 +48,7 @@ class Box:
 
     def unit(self, points: ArrayLike) -> Floats:
         """Points clipped to the box and scaled to the unit cube. Axes of no width are left out."""
-        array = finite_array(points, "points")
-        array = array[:, None] if array.ndim == 1 else array
+        array = _as_points(points)
         if array.shape[1:] != self.low.shape:
             raise ValueError(f"points must have shape (n, {len(self.low)}), not {array.shape}")
         wide = self.high > self.low
@@ -64,63 +67,72 @@ def require_size(n_points: int, size: int) -> int:
 
 
 def indicators(cells: Ints, size: int) -> Floats:
-    """One column for each of ``size`` cells."""
+    """One column for each of ``size`` cells. Each point lies in one, (n,), or in several, (n, m)."""
     matrix = np.zeros((len(cells), require_size(len(cells), size)))
-    matrix[np.arange(len(cells)), cells] = 1
+    matrix[np.arange(len(cells)), cells.T] = 1
     return matrix
 
 
 def cell_positions(points: Floats, bins: int) -> Ints:
     """(n, k) positions of the points' cells, in a grid with ``bins`` on each axis."""
-    return np.minimum(points * bins, bins - 1).astype(np.int64)
+    return np.clip(points * bins, 0, bins - 1).astype(np.int64)
 
 
-def grid(points: Floats, bins: int) -> Floats:
+def grid(points: ArrayLike, bins: int) -> Floats:
     """Indicators of the binsᵏ equal cells."""
-    bins, k = count(bins, "bins"), points.shape[1]
-    size = require_size(len(points), bins**k)
+    points, bins = _as_points(points), count(bins, "bins")
+    n, k = points.shape
+    size = require_size(n, bins**k)
     return indicators(cell_positions(points, bins) @ bins ** np.arange(k)[::-1], size)
 
 
-def tiles(points: Floats, bins: int, tilings: int) -> Floats:
+def tiles(points: ArrayLike, bins: int, tilings: int) -> Floats:
     """``tilings`` shifted grids of tiles 1/bins wide, with (bins + 1)ᵏ tiles in each."""
-    coding = TileCoding(bins, tilings)
-    matrix = np.zeros((len(points), require_size(len(points), coding.size(points.shape[1]))))
-    np.put_along_axis(matrix, coding.active(points), 1, axis=1)
-    return matrix
+    points, coding = _as_points(points), TileCoding(bins, tilings)
+    size = require_size(len(points), coding.size(points.shape[1]))
+    return indicators(coding.active(points), size)
 
 
-def radial(points: Floats, centres: int, width: float = 1.0) -> Floats:
+def radial(points: ArrayLike, centres: int, width: float = 1.0) -> Floats:
     """The constant, then Gaussians at the centres of a grid's cells, with deviation ``width`` cells."""
-    centres, k = count(centres, "centres"), points.shape[1]
-    if not 1e-100 < width < np.inf:
-        raise ValueError(f"width must be positive and finite, not {width!r}")
-    size = require_size(len(points), centres**k + 1) - 1
-    bumps = _products(
-        points,
-        size,
-        max,
-        lambda x, top: np.exp(-(((x * centres - 0.5 - np.arange(top + 1)) / width) ** 2) / 2),
-    )
-    return np.column_stack([np.ones(len(points)), bumps])
+    points, centres = _as_points(points), count(centres, "centres")
+    if positive(width, "width") <= _NARROWEST:
+        raise ValueError(f"width must be above {_NARROWEST:g}, not {width!r}")
+
+    def gaussians(x: Floats, top: int) -> Floats:
+        return np.exp(-(((x * centres - 0.5 - np.arange(top + 1)) / width) ** 2) / 2)
+
+    size = require_size(len(points), centres ** points.shape[1] + 1) - 1
+    return np.column_stack([np.ones(len(points)), _products(points, size, max, gaussians)])
 
 
-def polynomial(points: Floats, degree: int) -> Floats:
+def polynomial(points: ArrayLike, degree: int) -> Floats:
     """Products of Legendre polynomials: the span of the monomials up to a total degree, well conditioned."""
-    degree, k = count(degree, "degree", 0), points.shape[1]
-    legendre = np.polynomial.legendre.legvander
-    return _products(points, math.comb(degree + k, k), sum, lambda x, top: legendre(2 * x[:, 0] - 1, top))
+    points, degree = _as_points(points), count(degree, "degree", 0)
+    size, legendre = math.comb(degree + points.shape[1], degree), np.polynomial.legendre.legvander
+    return _products(points, size, sum, lambda x, top: legendre(2 * x[:, 0] - 1, top))
 
 
-def fourier(points: Floats, size: int) -> Floats:
+def fourier(points: ArrayLike, size: int) -> Floats:
     """cos(π c·x) for the ``size`` lowest whole frequencies c. The basis of order n has size (n + 1)ᵏ."""
+    points = _as_points(points)
     frequencies = _lowest(require_size(len(points), count(size, "size")), points.shape[1], max)
-    return np.cos(np.pi * points @ frequencies.T)
+    angles = np.pi * points @ frequencies.T
+    return np.cos(angles, out=angles)
 
 
-def haar(points: Floats, size: int) -> Floats:
+def haar(points: ArrayLike, size: int) -> Floats:
     """The ``size`` coarsest products of Haar wavelets. The first 2ʲᵏ span a grid with 2ʲ bins."""
-    return _products(points, count(size, "size"), max, _haar_wavelets)
+    return _products(_as_points(points).clip(0, 1), count(size, "size"), max, _haar_wavelets)
+
+
+def _as_points(points: ArrayLike) -> Floats:
+    """(n, k). A vector is n points on a line."""
+    array = finite_array(points, "points")
+    array = array[:, None] if array.ndim == 1 else array
+    if array.ndim != 2 or not array.shape[1]:
+        raise ValueError(f"points must have shape (n, k), not {array.shape}")
+    return array
 
 
 def _haar_wavelets(x: Floats, top: int) -> Floats:

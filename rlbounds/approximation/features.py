@@ -13,9 +13,26 @@ from ..mdp import MDP
 from ..mdp.arguments import by_state, indices
 from ..numerics.arrays import Floats, Ints, Seed, count
 from . import bases
-from .tiling import TileCoding as TileCoding
+from .tiling import TileCoding
+
+__all__ = [
+    "NAMES",
+    "TileCoding",
+    "aggregation",
+    "default",
+    "fourier",
+    "grid",
+    "haar",
+    "parse",
+    "polynomial",
+    "radial",
+    "random",
+    "tabular",
+    "tiles",
+]
 
 DEFAULT_CELLS = 8
+_MOST_CELLS = 2**52  # floats tell no more apart
 
 
 def tabular(mdp: MDP) -> Floats:
@@ -42,7 +59,7 @@ def aggregation(mdp: MDP, cells: int | ArrayLike = DEFAULT_CELLS) -> Floats:
 
 def grid(mdp: MDP, bins: int = 4) -> Floats:
     """Indicators of the cells that hold a state, in a grid with ``bins`` on each axis."""
-    bins = min(count(bins, "bins"), 2**52)
+    bins = min(count(bins, "bins"), _MOST_CELLS)
     return _on_live_states(mdp, lambda points: _partition(bases.cell_positions(points, bins)))
 
 
@@ -68,10 +85,14 @@ def radial(mdp: MDP, centres: int = 3, *, width: float = 1.0) -> Floats:
 
 def tiles(mdp: MDP, bins: int = 2, *, tilings: int = 4) -> Floats:
     """Tile coding: the tiles that hold a state, in ``tilings`` shifted grids with ``bins`` on each axis."""
+    coding = TileCoding(bins, tilings)
 
     def occupied(points: Floats) -> Floats:
-        matrix = bases.tiles(points, bins, tilings)
-        return matrix[:, matrix.any(axis=0)]
+        bases.require_size(len(points), coding.tilings)
+        if coding.size(points.shape[1]) > _MOST_CELLS:
+            raise ValueError(f"the tilings would have more than {_MOST_CELLS:.1e} tiles, which is the limit")
+        distinct, numbers = np.unique(coding.active(points), return_inverse=True)
+        return bases.indicators(numbers.reshape(len(points), -1), len(distinct))
 
     return _on_live_states(mdp, occupied)
 
@@ -105,6 +126,8 @@ def parse(mdp: MDP, text: str, *, rng: Seed = None) -> Floats:
     >>> parse(MDP(np.eye(20), np.zeros(20), gamma=0.9), "fourier:8").shape
     (20, 8)
     """
+    if not isinstance(text, str):
+        raise ValueError(f"text must be a string such as 'fourier:8', not {text!r}")
     name, colon, size = (part.strip() for part in text.lower().partition(":"))
     if name not in _FAMILIES:
         raise ValueError(f"unknown features {text!r}; choose from {', '.join(NAMES)}, as in 'fourier:8'")

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..mdp.layouts import is_sparse
 from ..numerics import norms
-from ..numerics.arrays import Floats, Ints, distribution, finite_array, read_only
+from ..numerics.arrays import Floats, Ints, distribution, finite_array, one_of, read_only
 from .cells import CellFit
 from .fits import LinearFit
 from .span import Span
@@ -18,8 +18,7 @@ _EXPONENTS = {"sup": np.inf, "l2": 2.0, "l1": 1.0}
 
 def exponent(norm: str) -> float:
     """The p of a norm's name."""
-    if not isinstance(norm, str) or norm not in _EXPONENTS:
-        raise ValueError(f"norm must be 'sup', 'l2' or 'l1', not {norm!r}")
+    one_of(norm, tuple(_EXPONENTS), "norm")
     return _EXPONENTS[norm]
 
 

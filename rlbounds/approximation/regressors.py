@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +12,10 @@ from numpy.typing import ArrayLike
 from ..numerics.arrays import Floats, count, finite_array, read_only
 from .span import orthonormal
 
+Trainer: TypeAlias = Callable[[Floats], Any]
+"""From targets to a new model with ``predict``."""
+
+NOT_FINITE = "features must be finite at every state"
 _WELL_CONDITIONED = 1e-6
 """Above this reciprocal condition number, the normal equations keep ten digits."""
 
@@ -58,8 +62,8 @@ def least_squares(design: Floats) -> Callable[[Floats], LinearModel]:
     return lambda targets: LinearModel(mixing @ (targets @ U) / lengths)
 
 
-def trainer(regressor: Regressor | None, inputs: Floats, rng: np.random.Generator) -> Callable[[Floats], Any]:
-    """From targets at these inputs to a new model with ``predict``. With no data, the model predicts 0."""
+def trainer(regressor: Regressor | None, inputs: Floats, rng: np.random.Generator) -> Trainer:
+    """For targets at these inputs; least squares if there is no regressor. With no data, it predicts 0."""
     if not len(inputs):
         return lambda _: LinearModel(np.zeros(inputs.shape[1]))
     return least_squares(inputs) if regressor is None else partial(_fitted_copy, regressor, inputs, rng)
@@ -82,10 +86,15 @@ def _fitted_copy(regressor: Regressor, inputs: Floats, rng: np.random.Generator,
 
 
 def predictions(model: Any, inputs: Floats) -> Floats:
-    """(n,) predictions in a new array. A user's regressor has them checked."""
+    """(n,) finite predictions, in a new array."""
     if isinstance(model, LinearModel):
-        return model.predict(inputs)
-    predicted = finite_array(model.predict(inputs.copy()), "the regressor's prediction")
+        # A feature that is not finite spoils its row's prediction, and there are d times fewer of those.
+        with np.errstate(invalid="ignore"):
+            predicted = model.predict(inputs)
+        if not np.isfinite(predicted).all():
+            raise ValueError(NOT_FINITE)
+        return predicted
+    predicted = finite_array(model.predict(finite_array(inputs, "features")), "the regressor's prediction")
     if predicted.shape not in ((len(inputs),), (len(inputs), 1)):
         raise ValueError(f"the regressor must predict shape ({len(inputs)},), not {predicted.shape}")
     return predicted.ravel()

@@ -109,10 +109,40 @@ def test_the_default_is_a_small_partition(size, added):
         ("fourier:0", "at least 1"),
         ("tabular:3", "no size"),
         ("polynomial:999999999", "limit"),
-        ("tiles:99999", "limit"),
+        ("tiles:999999999", "limit"),
         ("random:999999999", "limit"),
     ],
 )
 def test_bad_text_is_refused(text, message):
     with pytest.raises(ValueError, match=message):
         features.parse(square(3), text)
+
+
+def test_only_occupied_tiles_count_toward_the_limit():
+    assert np.array_equal(features.tiles(still(9, coordinates=np.eye(9))).sum(axis=1), np.full(9, 4))
+    full = bases.tiles((square(3).coordinates + 0.5) / 3, 5, 4)
+    assert np.array_equal(features.tiles(square(3), 5), full[:, full.any(axis=0)])
+
+
+@pytest.mark.parametrize("basis", [bases.grid, bases.haar, lambda x, bins: bases.tiles(x, bins, 2)])
+def test_a_point_outside_the_cube_gets_the_nearest_cell(basis):
+    assert np.array_equal(basis([-0.3, 1.4], 4), basis([[0], [1]], 4))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: bases.tiles([np.nan], 2, 2), "must be finite"),
+        (lambda: bases.fourier(np.ones((2, 2, 2)), 2), "must have shape"),
+        (lambda: bases.radial([0.5], 2, "wide"), "width must be a positive"),
+        (lambda: bases.radial([0.5], 2, 1e-200), "width must be above"),
+        (lambda: features.parse(square(2), 3), "must be a string"),
+    ],
+)
+def test_bad_arguments_are_named(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
+
+
+def test_every_family_is_public():
+    assert set(features.NAMES) < set(features.__all__)

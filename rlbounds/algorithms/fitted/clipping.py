@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ...mdp import MDP
+from ...mdp.scales import require_discount
 from ...numerics.arrays import Floats
 
 Interval: TypeAlias = tuple[float, float]
@@ -18,6 +19,7 @@ def value_interval(rewards: Floats, gamma: float) -> Interval:
 
 def model_interval(mdp: MDP) -> Interval:
     """``value_interval`` for the rewards that sampling can give."""
+    require_discount(mdp, "fitted iteration")
     assert mdp.outcomes.reward is not None
     return value_interval(mdp.outcomes.reward, mdp.gamma)
 
@@ -30,8 +32,3 @@ def given_interval(clip: Any) -> Interval | None:
     if ends.shape != (2,) or ends.dtype.kind not in "iuf" or not ends[0] <= ends[1]:
         raise ValueError(f"clip must be True, False or (low, high) with low ≤ high, not {clip!r}")
     return float(ends[0]), float(ends[1])
-
-
-def clip_in_place(values: Floats, interval: Interval) -> Floats:
-    np.maximum(values, interval[0], out=values)
-    return np.minimum(values, interval[1], out=values)

@@ -7,12 +7,11 @@ import numpy as np
 from ...approximation.regressors import FiniteClass, GridTables, Regressor
 from ...mdp import MDP, Simulator
 from ...mdp.counts import sample_count
-from ...numerics.arrays import Floats, Seed, count, require_room
-from ...solvers.concentrability import pair_weights
+from ...numerics.arrays import Seed, count, require_room
 from ..approximate_dp.setting import LARGEST_VALUE
 from . import finite, simulated
 from .clipping import Clip, given_interval, model_interval
-from .finite_samples import pair_data, state_data
+from .finite_samples import pair_data, sampling_law, state_data
 from .simulated_samples import batches, state_sampler
 from .table_fits import FunctionClass, table_fit
 
@@ -88,12 +87,6 @@ def fqi(
     """
     n = sample_count(samples)
     return _run(model, features, iterations, n, None, regressor, sampling, reuse, clip, start, rng)
-
-
-def sampling_law(mdp: MDP, sampling: Any = None) -> Floats:
-    """The (S, A) law that ``sampling`` stands for. By default, terminal states get no samples."""
-    live = np.ones(mdp.n_states) if mdp.terminal.all() else ~mdp.terminal
-    return pair_weights(mdp, live if sampling is None else sampling, "sampling")
 
 
 def _run(

@@ -12,7 +12,7 @@ from ...mdp import MDP
 from ...numerics.arrays import Floats, Ints
 from ...numerics.norms import norm
 from ..approximate_dp.setting import LARGEST_VALUE
-from .clipping import Interval, clip_in_place
+from .clipping import Interval
 from .finite_samples import Data, exact_data
 from .table_fits import Regression, Selection
 
@@ -91,7 +91,7 @@ def iterate(
             data = next(source)
             fit = table_fit.prepare(data, rng)
         table, model = fit(data.targets(iterates[k] if mu.ndim == 1 else iterates[k].max(axis=1)))
-        if not np.abs(clip_in_place(table, clip)).max() <= LARGEST_VALUE:
+        if not np.abs(table.clip(*clip, out=table)).max() <= LARGEST_VALUE:
             break
         models.append(model)
         iterates[k + 1] = table.reshape(mu.shape)

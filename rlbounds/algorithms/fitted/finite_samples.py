@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...mdp import MDP
 from ...mdp.counts import draw_counts
@@ -11,6 +12,7 @@ from ...numerics.arrays import Array, Floats, Ints
 from ...numerics.compile import kernel
 from ...numerics.multinomial import multinomial
 from ...numerics.streams import streams, uniform
+from ...solvers.concentrability import pair_weights
 
 _FEW_SAMPLES, _SHORT_ROW = 320, 12  # within both, single draws are cheaper than binomials
 _LEVELS = 2**16
@@ -24,6 +26,12 @@ class Data(NamedTuple):
     weights: Array
     targets: Callable[[Floats], Floats]
     """From (S,) values of next states."""
+
+
+def sampling_law(mdp: MDP, sampling: ArrayLike | None = None) -> Floats:
+    """The (S, A) law that ``sampling`` stands for. By default, terminal states get no samples."""
+    live = np.ones(mdp.n_states) if mdp.terminal.all() else ~mdp.terminal
+    return pair_weights(mdp, live if sampling is None else sampling, "sampling")
 
 
 def state_data(mdp: MDP, mu: Floats, n: int, m: int, reuse: bool, rng: np.random.Generator) -> Iterator[Data]:
@@ -92,6 +100,7 @@ def _best_means(
     indptr: Array, next_state: Array, probability: Floats, reward: Floats, cumulative: Floats,
     n_actions: int, discounted: Floats, states: Ints, m: int, digits: Array, stream: Array,
 ) -> Floats:  # fmt: skip
+    """Each state's best mean of ``m`` sampled backups for every action."""
     best, local, used = np.full(len(states), -np.inf), stream.copy(), 0
     counts, backups = np.empty(_SHORT_ROW), np.empty(_SHORT_ROW)
     for i in range(len(states)):

@@ -11,8 +11,8 @@ from ...approximation.regressors import Regressor, predictions, trainer
 from ...mdp import Simulator
 from ...numerics.arrays import Array, Floats, Ints, Seed, count, finite_array
 from ..approximate_dp.setting import LARGEST_VALUE
-from .clipping import Interval, clip_in_place, value_interval
-from .simulated_samples import Batch, FeatureMap, every_action, inputs_of
+from .clipping import Interval, value_interval
+from .simulated_samples import Batch, FeatureMap, backups, every_action, inputs_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +28,11 @@ class FittedFunction:
         return self.on_inputs(inputs_of(self.features, np.asarray(states)))
 
     def on_inputs(self, inputs: Floats) -> Floats:
-        if not self.by_action:
-            return clip_in_place(predictions(self.models[0], inputs), self.clip)
-        return clip_in_place(np.array([predictions(model, inputs) for model in self.models]), self.clip).T
+        if self.by_action:
+            values = np.array([predictions(model, inputs) for model in self.models]).T
+        else:
+            values = predictions(self.models[0], inputs)
+        return values.clip(*self.clip, out=values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +57,8 @@ class SimulatedRun:
         if q.ndim == 1:
             m, simulator = count(next_states, "next_states"), self.simulator
             step = every_action(simulator, np.asarray(states)[None], m, np.random.default_rng(rng))
-            backups = step.reward + simulator.gamma * ~step.terminated * self.values(
-                step.next_state, iteration
-            )
-            q = backups.reshape(simulator.n_actions, m, -1).mean(axis=1).T
+            sampled = backups(step, simulator.gamma, self.values(step.next_state, iteration))
+            q = sampled.reshape(simulator.n_actions, m, -1).mean(axis=1).T
         return q.argmax(axis=1)  # type: ignore[no-any-return]
 
 
@@ -75,23 +75,21 @@ def iterate(
     rng: np.random.Generator,
 ) -> SimulatedRun:
     """With no ``clip``, the interval follows from the rewards drawn so far."""
-    iterates: list[Any] = [_checked_start(start, (simulator.n_actions,) * by_action)]
-    interval = clip or (0.0, 0.0)
+    A, gamma, interval = simulator.n_actions, simulator.gamma, clip or (0.0, 0.0)
+    iterates: list[Any] = [_checked_start(start, (A,) if by_action else ())]
     for k in range(iterations):
         if k == 0 or not reuse:
-            batch = next(source)
-            parts: list[Any] = (
-                [batch.actions == a for a in range(simulator.n_actions)] if by_action else [...]
-            )
-            trainers = [trainer(regressor, batch.inputs[own], rng) for own in parts]
+            inputs, actions, step, next_inputs = next(source)
+            parts: list[Any] = [actions == a for a in range(A)] if by_action else [slice(None)]
+            trainers = [trainer(regressor, inputs[own], rng) for own in parts]
             if clip is None:
-                low, high = value_interval(batch.reward, simulator.gamma)
+                low, high = value_interval(step.reward, gamma)
                 interval = min(interval[0], low), max(interval[1], high)
-        later = _best(iterates[k].on_inputs(batch.next_inputs) if k else iterates[0](batch.next_states))
-        targets = batch.discount * later.reshape(batch.reward.shape)
-        targets += batch.reward
+        later = iterates[k].on_inputs(next_inputs) if k else iterates[0](step.next_state)
+        targets = backups(step, gamma, _best(later))
         if not by_action:
-            targets = targets.sum(axis=1).max(axis=0) / targets.shape[1]
+            by_draw = targets.reshape(A, -1, len(inputs))
+            targets = by_draw.sum(axis=1).max(axis=0) / by_draw.shape[1]
         if not np.abs(targets).max() <= LARGEST_VALUE:
             break
         models = tuple(train(targets[own]) for train, own in zip(trainers, parts, strict=True))

@@ -1,10 +1,12 @@
 """Regression data from a simulator of continuous states."""
 
 from collections.abc import Callable, Iterator
+from math import prod
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from ...approximation.regressors import NOT_FINITE
 from ...mdp import Simulator, Step
 from ...numerics.arrays import Array, Floats, Ints, finite_array, require_room
 
@@ -16,27 +18,23 @@ _BLOCK = 8192
 
 
 class Batch(NamedTuple):
-    """One iteration's data. Transitions have shape (A, M, N) for values, and (n,) for action values."""
+    """One iteration's data. Transitions are flat, in the order (A, M, N) for values."""
 
     inputs: Floats
     actions: Ints
-    reward: Floats
-    discount: Floats
-    """γ, or 0 where the episode ended."""
-    next_states: Array
+    """Empty for values, where every action is taken."""
+    step: Step
     next_inputs: Floats
 
 
 def inputs_of(features: FeatureMap | None, states: Array) -> Floats:
-    """(n, d): the features, or else the states themselves."""
+    """(n, d): the features, or else the states themselves. Whatever uses them checks that they are finite."""
     inputs = np.asarray(states if features is None else features(states), dtype=np.float64)
     inputs = inputs[:, None] if inputs.ndim == 1 else inputs
     if inputs.ndim != 2 or len(inputs) != len(states) or not inputs.shape[1]:
         raise ValueError(
             f"features must map {len(states)} states to shape ({len(states)}, d), not {inputs.shape}"
         )
-    if not np.isfinite(inputs).all():
-        raise ValueError("features must be finite at every state")
     return inputs
 
 
@@ -57,8 +55,17 @@ def every_action(simulator: Simulator, states: Array, m: int, rng: np.random.Gen
     """For (B, N, …) states, ``m`` transitions under each action, flat in the order (B, A, M, N)."""
     (B, N, *rest), A = states.shape, simulator.n_actions
     require_room((B, A, m, N, *rest), "the transitions")
-    repeated = np.repeat(states, A * m, axis=0).reshape(-1, *rest)
-    return _checked(simulator, repeated, np.tile(np.repeat(np.arange(A), m * N), B), rng)
+    repeated, actions = np.repeat(states, A * m, axis=0), np.empty((B, A, m * N), np.int64)
+    actions[:] = np.arange(A)[:, None]
+    return _checked(simulator, repeated.reshape(-1, *rest), actions.ravel(), rng)
+
+
+def backups(step: Step, gamma: float, later: Floats) -> Floats:
+    """r + γV(s′) for each transition, written over ``later``, the values of the next states."""
+    later *= float(gamma)
+    later[step.terminated] = 0
+    later += step.reward
+    return later
 
 
 def batches(
@@ -73,13 +80,15 @@ def batches(
     """``m`` transitions for each of ``n`` states and every action; with None, one under a random action."""
     shape = (n,) if m is None else (simulator.n_actions, m, n)
     require_room(shape, "the transitions")
-    size = int(np.prod(shape))
-    while number:
-        B = min(number, max(_BLOCK // size, 1))
+    size = prod(shape)
+
+    def drawn_together(B: int) -> Iterator[Batch]:
         states = np.asarray(sampler(B * n, rng))
         if states.shape[:1] != (B * n,):
             raise ValueError(f"sampling was asked for {B * n} states, and gave shape {states.shape}")
         inputs = inputs_of(features, states)
+        if not np.isfinite(inputs).all():
+            raise ValueError(NOT_FINITE)
         require_room((B * size, inputs.shape[1]), "the features of the next states")
         if m is None:
             actions = rng.integers(simulator.n_actions, size=B * n)
@@ -88,14 +97,13 @@ def batches(
             actions = np.empty(0, np.int64)
             step = every_action(simulator, states.reshape(B, n, *states.shape[1:]), m, rng)
         next_inputs = inputs_of(features, step.next_state)
-        reward = step.reward.reshape(B, *shape)
-        discount = (float(simulator.gamma) * ~step.terminated).reshape(B, *shape)
         for b in range(B):
             own, after = slice(b * n, (b + 1) * n), slice(b * size, (b + 1) * size)
-            yield Batch(
-                inputs[own], actions[own], reward[b], discount[b], step.next_state[after], next_inputs[after]
-            )
-        number -= B
+            yield Batch(inputs[own], actions[own], Step._make(x[after] for x in step), next_inputs[after])
+
+    together = max(_BLOCK // size, 1)
+    for done in range(0, number, together):
+        yield from drawn_together(min(together, number - done))
 
 
 def _checked(simulator: Simulator, states: Array, actions: Ints, rng: np.random.Generator) -> Step:

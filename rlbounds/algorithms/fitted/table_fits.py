@@ -2,20 +2,32 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from math import prod
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...approximation.regressors import FiniteClass, GridTables, Regressor, predictions, trainer
+from ...approximation.regressors import (
+    FiniteClass,
+    GridTables,
+    LinearModel,
+    Regressor,
+    Trainer,
+    predictions,
+    trainer,
+)
 from ...mdp import MDP
 from ...mdp.arguments import by_state, pair_features
-from ...numerics.arrays import Floats, Ints, Mask, require_room
+from ...numerics.arrays import Array, Floats, Ints, Mask, require_room
 from .finite_samples import Data
 
 FunctionClass: TypeAlias = Regressor | FiniteClass | GridTables | None
 Fit: TypeAlias = Callable[[Floats], tuple[Floats, Any]]
 """From targets to a flat table, and the model or models behind it."""
+
+_WIDEST_SCALE = 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,31 +51,38 @@ class Regression:
         return fit
 
     def _one(self, rows: Ints, data: Data, own: Mask | slice, rng: np.random.Generator) -> Fit:
-        weights, size = data.weights[own], len(self.inputs)
-        if self.regressor is None:
-            # Squared loss sees only each row's total weight and mean target.
-            totals = np.bincount(rows, weights, size)
-            seen = np.flatnonzero(totals)
-            root = np.sqrt(totals[seen])
-            train = trainer(None, self.inputs[seen] * root[:, None], rng)
-
-            def shaped(targets: Floats) -> Floats:
-                return np.bincount(rows, weights * targets, size)[seen] / root
-
-        else:
-            # Neighbours and forests treat a weight and a repeat differently, so they get the samples.
-            require_room((int(data.weights.sum()), self.inputs.shape[1]), "the regressor's data")
-            order = rng.permutation(np.repeat(np.arange(len(rows)), weights))
-            train = trainer(self.regressor, self.inputs[rows[order]], rng)
-
-            def shaped(targets: Floats) -> Floats:
-                return targets[order]  # type: ignore[no-any-return]
+        prepare = self._least_squares if self.regressor is None else self._on_samples
+        train = prepare(rows, data, own, rng)
 
         def fit(targets: Floats) -> tuple[Floats, Any]:
-            model = train(shaped(targets[own]))
+            model = train(targets[own])
             return predictions(model, self.inputs), model
 
         return fit
+
+    def _least_squares(self, rows: Ints, data: Data, own: Mask | slice, rng: np.random.Generator) -> Trainer:
+        """Squared loss sees only each row's total weight and mean target."""
+        weights = data.weights[own]
+        totals = np.bincount(rows, weights)
+        seen = np.flatnonzero(totals)
+        root = np.sqrt(totals[seen])
+        train = trainer(None, self.inputs[seen] / self._units * root[:, None], rng)
+        return lambda targets: LinearModel(
+            train(np.bincount(rows, weights * targets)[seen] / root).parameters / self._units
+        )
+
+    def _on_samples(self, rows: Ints, data: Data, own: Mask | slice, rng: np.random.Generator) -> Trainer:
+        """Neighbours and forests treat a weight and a repeat differently, so they get every sample."""
+        require_room((int(data.weights.sum()), self.inputs.shape[1]), "the regressor's data")
+        order = rng.permutation(np.repeat(np.arange(len(rows)), data.weights[own]))
+        train = trainer(self.regressor, self.inputs[rows[order]], rng)
+        return lambda targets: train(targets[order])
+
+    @cached_property
+    def _units(self) -> Floats:
+        """1, or the size of a column whose squares would overflow or pass for zeros."""
+        sizes = np.abs(self.inputs).max(axis=0)
+        return np.where((sizes > _WIDEST_SCALE) | ((sizes > 0) & (sizes < 1 / _WIDEST_SCALE)), sizes, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,10 +99,20 @@ class Selection:
             means = np.bincount(data.cells, data.weights * targets, self.size) / np.where(totals, totals, 1)
             if isinstance(members, GridTables):
                 return members.nearest(means), None
-            best = int(((members - means) ** 2 @ totals).argmin())
+            best = nearest_member(members, means, totals)[0]
             return members[best].copy(), best
 
         return fit
+
+
+def nearest_member(members: Floats, target: Floats, weights: Array) -> tuple[int, float]:
+    """The row that is nearest to ``target`` in the weighted L2 norm, and its distance."""
+    unit = float(np.abs([members[0], target]).max()) or 1.0  # so that squares stay within floats
+    gaps = members - target
+    gaps /= unit
+    losses = np.square(gaps, out=gaps) @ weights
+    best = int(losses.argmin())
+    return best, unit * float(losses[best]) ** 0.5
 
 
 def table_fit(
@@ -93,7 +122,7 @@ def table_fit(
         if features is not None:
             raise ValueError("a finite class lists whole tables, so it takes no features")
         members = regressor if isinstance(regressor, GridTables) else class_members(mdp, shape, regressor)
-        return Selection(members, int(np.prod(shape)))
+        return Selection(members, prod(shape))
     if len(shape) == 2 and np.ndim(features) == 3:  # type: ignore[arg-type]
         return Regression(pair_features(mdp, features).reshape(mdp.available.size, -1), 1, regressor)
     inputs = mdp.coordinates if features is None else mdp.as_features(features)

@@ -1,7 +1,7 @@
 """Q2 and F2: fitted iteration within a finite class, whose inherent error can be computed."""
 
 from math import log2
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from ... import bounds
 from ...algorithms import fqi, fvi
 from ...algorithms.fitted.clipping import model_interval
-from ...algorithms.fitted.entry import sampling_law
-from ...algorithms.fitted.table_fits import class_members
+from ...algorithms.fitted.finite_samples import sampling_law
+from ...algorithms.fitted.table_fits import class_members, nearest_member
 from ...approximation import FiniteClass, GridTables
 from ...mdp import MDP
 from ...numerics.arrays import Floats, Seed, count
@@ -25,40 +25,44 @@ MAX_COMPARISONS = 10**10
 """The inherent error of a listed class takes (members² × entries) operations."""
 
 
-class _Class:
-    """A finite class on a model, under (S,) or (S, A) weights μ."""
+class _ClassOnModel(NamedTuple):
+    """What the theorems need to know of a finite class, on a model and under (S,) or (S, A) weights μ."""
 
-    def __init__(self, mdp: MDP, functions: FiniteClass | GridTables, mu: Floats) -> None:
-        self._mdp, self._mu, (low, high) = mdp, mu, model_interval(mdp)
-        if isinstance(functions, GridTables):
-            # A backup of a member lies between these two, and is at most this far from the grid.
-            reach = np.array([(1 - mdp.gamma) * low, (1 - mdp.gamma) * high])
-            reach += mdp.gamma * np.array([min(functions.low, 0), max(functions.high, 0)])
-            self.inherent_error = max(
-                functions.spacing / 2, functions.low - reach[0], reach[1] - functions.high
-            )
-            free = ~mdp.terminal if mu.ndim == 1 else mdp.available[~mdp.terminal]
-            self.size, self.start = functions.levels ** int(free.sum()), functions.nearest(np.zeros(mu.shape))
-            self.members: Floats | None = None
-            ends = functions.low, functions.high
-        elif isinstance(functions, FiniteClass):
-            self.members = members = class_members(mdp, mu.shape, functions)
-            if len(members) * members.size > MAX_COMPARISONS:
-                raise ValueError(f"members² × entries is above the limit of {MAX_COMPARISONS:.0e}")
-            self.inherent_error = max(self._distance(member.reshape(mu.shape)) for member in members)
-            self.size, self.start = len(members), members[0].reshape(mu.shape)
-            ends = members.min(), members.max()
-        else:
-            raise ValueError(f"functions must be a FiniteClass or GridTables, not {type(functions).__name__}")
-        self.low, self.high = float(min(low, ends[0])), float(max(high, ends[1]))
+    inherent_error: float
+    size: int
+    start: Floats
+    low: float
+    """With ``high``, an interval that holds every member and every target."""
+    high: float
 
-    def _distance(self, member: Floats) -> float:
-        assert self.members is not None
-        mdp, seen = self._mdp, np.flatnonzero(self._mu)
-        backup = mdp.bellman(member) if member.ndim == 1 else mdp.q_values(mdp.as_q(member).max(axis=1))
-        return float(
-            ((self.members[:, seen] - backup.ravel()[seen]) ** 2 @ self._mu.ravel()[seen]).min() ** 0.5
-        )
+
+def _describe(mdp: MDP, functions: FiniteClass | GridTables, mu: Floats) -> _ClassOnModel:
+    if not isinstance(functions, FiniteClass | GridTables):
+        raise ValueError(f"functions must be a FiniteClass or GridTables, not {type(functions).__name__}")
+    own = _grid(mdp, functions, mu) if isinstance(functions, GridTables) else _listed(mdp, functions, mu)
+    low, high = model_interval(mdp)
+    return own._replace(low=float(min(low, own.low)), high=float(max(high, own.high)))
+
+
+def _grid(mdp: MDP, grid: GridTables, mu: Floats) -> _ClassOnModel:
+    (low, high), gamma = model_interval(mdp), mdp.gamma
+    lowest_backup = (1 - gamma) * low + gamma * min(grid.low, 0)
+    highest_backup = (1 - gamma) * high + gamma * max(grid.high, 0)
+    error = max(grid.spacing / 2, grid.low - lowest_backup, highest_backup - grid.high)
+    free = ~mdp.terminal if mu.ndim == 1 else mdp.available[~mdp.terminal]
+    start = grid.nearest(np.zeros(mu.shape))
+    return _ClassOnModel(error, grid.levels ** int(free.sum()), start, grid.low, grid.high)
+
+
+def _listed(mdp: MDP, listed: FiniteClass, mu: Floats) -> _ClassOnModel:
+    members = class_members(mdp, mu.shape, listed)
+    if len(members) * members.size > MAX_COMPARISONS:
+        raise ValueError(f"members² × entries is above the limit of {MAX_COMPARISONS:.0e}")
+    tables, seen = members.reshape(-1, *mu.shape), np.flatnonzero(mu)
+    candidates, weights = members[:, seen], mu.ravel()[seen]
+    backups = (mdp.bellman(x) if x.ndim == 1 else mdp.q_values(mdp.as_q(x).max(axis=1)) for x in tables)
+    error = max(nearest_member(candidates, backup.ravel()[seen], weights)[1] for backup in backups)
+    return _ClassOnModel(error, len(members), tables[0], members.min(), members.max())
 
 
 def check_finite_fqi(
@@ -83,7 +87,7 @@ def judge_finite_fqi(
     truth: GroundTruth, functions: FiniteClass | GridTables, mu: Floats, covered: Coverage, samples: int,
     iterations: int, delta: float, options: dict[str, Any],
 ) -> tuple[Result, Result]:  # fmt: skip
-    mdp, K, own = truth.mdp, count(iterations, "iterations"), _Class(truth.mdp, functions, mu)
+    mdp, K, own = truth.mdp, count(iterations, "iterations"), _describe(truth.mdp, functions, mu)
     width = own.high - own.low
     inputs = {"inherent_error": own.inherent_error, "n": samples, "delta": delta, "value_max": width}
     more = {"concentrability": covered.pairs_any_step, "iterations": K, "gamma": mdp.gamma}
@@ -105,7 +109,7 @@ def judge_finite_fqi(
     step = repeated(bounds.finite_fqi_error, step_trial, "step error in L2(μ)", inputs, **limits, **options)
     if covered.pairs_any_step == np.inf:
         return step, not_applicable(bounds.finite_fqi_loss, HOLE.format("a pair that a policy can reach"))
-    worst = max(truth.loss(truth.optimal.policy, "initial").known, 0.0)
+    worst = truth.loss(truth.optimal.policy, "initial").known
     return step, repeated(bounds.finite_fqi_loss, loss_trial, "loss", inputs | more, known=worst, **options)
 
 
@@ -125,7 +129,7 @@ def check_bounded_fvi(
     The class's pseudo-dimension is at most log₂ of its size. Further options go to ``check_claim``.
     """
     K, mu = count(iterations, "iterations"), sampling_law(mdp, sampling).sum(axis=1)
-    own, theorem = _Class(mdp, functions, mu), bounds.fvi_step_error
+    own, theorem = _describe(mdp, functions, mu), bounds.fvi_step_error
     theorem.parameters["delta"].check("delta", delta)
     inputs = {
         "best_error": own.inherent_error,

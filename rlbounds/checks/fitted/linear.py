@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from ... import bounds
 from ...algorithms import FittedRun, fqi, fvi
 from ...algorithms.fitted.clipping import model_interval
+from ...algorithms.fitted.table_fits import Regression
 from ...approximation.span import Span, orthonormal
 from ...mdp import MDP
 from ...numerics.arrays import Floats, Seed, count
@@ -20,7 +21,8 @@ class WeightedSpan:
     """The features of a linear run under its μ: their rank, leverage, and what they miss of backups."""
 
     def __init__(self, run: FittedRun) -> None:
-        fit: Any = run.fit
+        if not isinstance(run, FittedRun) or not isinstance(fit := run.fit, Regression):
+            raise ValueError("run must come from fvi or fqi on a finite model, with features")
         basis, self._parts = Span(fit.inputs).basis, []
         for part, weights in enumerate(run.sampling.reshape(-1, fit.parts).T):
             if (rows := np.flatnonzero(weights)).size:
@@ -31,7 +33,8 @@ class WeightedSpan:
 
     def misses(self, run: FittedRun) -> dict[str, Floats]:
         """The L2(μ) and sup norms of TV_k − ΠTV_k, for each step."""
-        backups, scaled, plain = np.array([run.backup(x).ravel() for x in run.iterates[:-1]]).T, [], []
+        backups = np.reshape([run.backup(x) for x in run.iterates[:-1]], (-1, run.sampling.size)).T
+        scaled, plain = [], []
         for cells, root, U in self._parts:
             target = root * backups[cells]
             scaled.append(target - U @ (U.T @ target))
@@ -88,6 +91,9 @@ def _check(
     theorem: Any, algorithm: Any, events: int, mdp: MDP, settings: dict[str, Any], inputs: dict[str, Any],
     iterations: int, delta: float, options: dict[str, Any],
 ) -> Result:  # fmt: skip
+    """Each step has this many ``events`` that share δ. ``settings`` go to the algorithm."""
+    if not isinstance(mdp, MDP):
+        raise ValueError(f"mdp must be an rb.MDP, not {type(mdp).__name__}: step errors need exact backups")
     K, (low, high) = count(iterations, "iterations"), model_interval(mdp)
     theorem.parameters["delta"].check("delta", delta)
     span = WeightedSpan(algorithm(mdp, iterations=0, **settings))

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...algorithms import FittedRun, fqi, fvi
 from ...algorithms.fitted.clipping import model_interval
-from ...algorithms.fitted.entry import sampling_law
+from ...algorithms.fitted.finite_samples import sampling_law
 from ...approximation import GridTables
 from ...numerics.arrays import Floats
 from ..stage import Findings, Setup, Stages, findings

@@ -31,6 +31,8 @@ def split_error(run: FittedRun, *, p: float = 2, reference: FittedRun | None = N
     """Split the error of values or action values. A regressor needs a ``reference`` run with many samples."""
     if not isinstance(run, FittedRun):
         raise ValueError("run must come from fvi or fqi on a finite model")
+    if reference is not None and not isinstance(reference, FittedRun):
+        raise ValueError("reference must come from fvi or fqi on the same model")
     ideal = (reference or run.noise_free()).iterates
     if ideal.shape != run.iterates.shape or not np.array_equal(ideal[0], run.iterates[0]):
         raise ValueError("the run without noise must have the same start and length; did it diverge?")

@@ -19,6 +19,7 @@ from ..work import Work
 from .coverage import Coverage, coverage
 
 HOLE = "The sampling distribution leaves out {}, so the concentrability is infinite."
+_COEFFICIENT_ROUNDING = 4096 * UNIT_ROUNDOFF  # a concentrability takes up to 1,000 backups
 
 
 def check_weighted(truth: GroundTruth, work: Work, covered: Coverage | None = None) -> Iterator[Result]:
@@ -29,18 +30,14 @@ def check_weighted(truth: GroundTruth, work: Work, covered: Coverage | None = No
     mu = pair_weights(mdp, work.sampling, "sampling")
     if work.algorithm != "avi":
         return
-    policies, exact = greedy_policies(truth, work), targets(truth, work)
-    gaps = [_difference(new, target) for new, target in zip(iterates[1:], exact, strict=True)]
-    rounding = [truth.rounding(new, target) for new, target in zip(iterates[1:], exact, strict=True)]
+    policies = greedy_policies(truth, work)
     greedy = Greediness(truth, zip(iterates, policies, strict=True), "its iterate")
-    weights = mu if on_pairs else mu.sum(axis=1)
-    unseen = mdp.terminal & (weights == 0).reshape(mdp.n_states, -1).any(axis=1)
+    errors, hidden_error = _step_errors(truth, work, mu if on_pairs else mu.sum(axis=1))
     failure = "It needs a single backup in each step." if work.steps > 1 else greedy.failure
-    if any(np.abs(gap[unseen]).max(initial=0) > allowed for gap, allowed in zip(gaps, rounding, strict=True)):
+    if hidden_error:
         failure = failure or HOLE.format("a terminal state in which the iterates err")
 
     covered = covered or coverage(mdp, mu)
-    errors = [Measured(norm(gap, 2, weights), allowed) for gap, allowed in zip(gaps, rounding, strict=True)]
     so_far, steps = running_largest(errors), checkpoints(0, len(errors))
     rows: list[tuple[Any, float, Any]]
     if on_pairs:
@@ -59,7 +56,7 @@ def check_weighted(truth: GroundTruth, work: Work, covered: Coverage | None = No
             hole = HOLE.format(f"a {'pair' if on_pairs else 'state'} that a policy can reach")
             yield not_applicable(theorem, failure or hole)
             continue
-        rounded = Measured(coefficient, 4096 * UNIT_ROUNDOFF * coefficient)
+        rounded = Measured(coefficient, _COEFFICIENT_ROUNDING * coefficient)
         inputs = start | {"concentrability": rounded, "gamma": mdp.gamma}
         yield along_run(
             {
@@ -75,8 +72,17 @@ def check_weighted(truth: GroundTruth, work: Work, covered: Coverage | None = No
         )
 
 
-def _difference(x: Floats, y: Floats) -> Floats:
-    return np.subtract(x, y, out=np.zeros(x.shape), where=np.isfinite(x))
+def _step_errors(truth: GroundTruth, work: Work, mu: Floats) -> tuple[list[Measured], bool]:
+    """Each step's error in L2(μ), and whether any step errs in a terminal state that μ leaves out."""
+    assert work.iterates is not None
+    unseen = truth.mdp.terminal & (mu == 0).reshape(len(mu), -1).any(axis=1)
+    errors, hidden = [], False
+    for new, target in zip(work.iterates[1:], targets(truth, work), strict=True):
+        gap = np.subtract(new, target, out=np.zeros(new.shape), where=np.isfinite(new))
+        rounding = truth.rounding(new, target)
+        errors.append(Measured(norm(gap, 2, mu), rounding))
+        hidden |= bool(np.abs(gap[unseen]).max(initial=0) > rounding)
+    return errors, hidden
 
 
 def state_loss(truth: GroundTruth, policy: Array) -> Measured:

@@ -132,3 +132,18 @@ def test_terminal_states_stay_at_zero():
 def test_bad_input(options, message):
     with pytest.raises(ValueError, match=message):
         fvi(**{"model": W, "features": LINE} | options)
+
+
+@pytest.mark.parametrize("algorithm", [fvi, fqi])
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_the_scale_of_a_feature_changes_only_its_parameter(algorithm, unit):
+    usual, scaled = (algorithm(W, LINE * [1, size], 3, rng=0) for size in (1, unit))
+    assert scaled.iterates == pytest.approx(usual.iterates)
+    plain, other = (np.ravel(run.models[-1])[0].parameters for run in (usual, scaled))
+    assert other * [1, unit] == pytest.approx(plain)
+
+
+@pytest.mark.parametrize("unit", [1, 1e-200, 1e149])
+def test_the_nearest_member_is_chosen_in_any_unit_of_reward(unit):
+    mdp, members = rb.MDP(W.P, unit * W.R, gamma=0.5), FiniteClass([0 * W.R, unit * W.R])
+    assert fqi(mdp, regressor=members, iterations=1, samples=10**15, rng=0).models == (1,)

@@ -95,3 +95,13 @@ def test_start_and_clipping():
 def test_bad_input(options, message):
     with pytest.raises(ValueError, match=message):
         fvi(**{"model": PROBLEM, "features": polynomials} | options)
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+@pytest.mark.parametrize("regressor", [None, DecisionTreeRegressor()])
+def test_features_must_be_finite_at_the_next_states_too(bad, regressor):
+    def features(wear):  # only next states land exactly on the limit
+        return np.c_[np.ones(len(wear)), np.where(wear == 10, bad, 0)]
+
+    with pytest.raises(ValueError, match="must be finite"):
+        fvi(PROBLEM, features, 2, states=100, regressor=regressor, rng=0)

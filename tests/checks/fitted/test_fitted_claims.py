@@ -126,3 +126,32 @@ def test_verdicts_do_not_depend_on_the_unit_of_reward():
     for name in ("linear_fvi_error", "linear_fqi_error"):
         assert tiny[name].verdict == usual[name].verdict == "holds"
         assert tiny[name].bound * 2.0**700 == pytest.approx(usual[name].bound)
+
+
+def test_verdicts_survive_tiny_tables_and_features():
+    unit = 2.0**-700
+    tiny, members = rb.MDP(W.P, unit * W.R, gamma=0.5), FiniteClass([np.full((3, 2), unit)])
+    step, _ = fitted.check_finite_fqi(tiny, members, samples=10**12, iterations=1, **REPEATS)
+    assert (step.verdict, step.ratio) == ("holds", pytest.approx(1, abs=1e-4))
+    assert fitted.check_linear_fqi(W, unit * LINE, samples=10**8, iterations=1, **REPEATS).verdict == "holds"
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: fitted.check_linear_fqi(W.with_gamma(1), LINE, samples=9), "gamma < 1"),
+        (lambda: fitted.check_linear_fqi(rb.problems.Replacement(), LINE, samples=9), "must be an rb.MDP"),
+        (lambda: fitted.check_finite_fqi(W, np.ones((2, 3, 2)), samples=9), "FiniteClass or GridTables"),
+        (lambda: WeightedSpan(rb.algorithms.fvi(W, None, 0, regressor=GridTables(0, 1, 2))), "with features"),
+        (lambda: WeightedSpan(LINE), "with features"),
+        (lambda: fitted.split_error(rb.algorithms.fvi(W, LINE, 0), reference=LINE), "reference must"),
+    ],
+)
+def test_bad_input_is_named(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
+
+
+def test_a_run_of_no_steps_misses_nothing():
+    run = rb.algorithms.fqi(W, LINE, 0)
+    assert [sizes.shape for sizes in WeightedSpan(run).misses(run).values()] == [(0,), (0,)]

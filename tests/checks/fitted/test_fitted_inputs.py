@@ -9,10 +9,12 @@ import pytest
 import rlbounds as rb
 from rlbounds.approximation import FiniteClass, GridTables
 from rlbounds.checks import fitted
-from rlbounds.checks.fitted import coverage, finite_class
+from rlbounds.checks.deterministic.greediness import Greediness
+from rlbounds.checks.fitted import coverage, finite_class, weighted
 from rlbounds.checks.fitted.published import published_rows
 from rlbounds.checks.fitted.repeating import closest
 from rlbounds.checks.fitted.weighted import state_loss
+from rlbounds.checks.judging import Measured, judge
 from rlbounds.checks.work import users_work
 from rlbounds.numerics.arrays import UNIT_ROUNDOFF
 from tests.fitted_models import LINE, weather_with_jumps
@@ -110,6 +112,7 @@ def test_linear_fqi_applies_from_the_samples_that_its_gram_matrix_needs():
 
 def test_the_closest_step_is_found_by_its_ratio():
     assert closest(np.array([3.0, 2, 0]), np.array([9.0, 3, 0])) == (2, 3)
+    assert closest(np.array([2e-300, 3]), np.array([1e-300, 2])) == (2e-300, 1e-300)
 
 
 def test_published_rows_take_the_runs_own_sizes():
@@ -192,3 +195,35 @@ def test_a_listed_class_past_the_limit_is_refused():
     functions = FiniteClass(np.zeros((70_711, 2)))  # 2 × 70,711² is just over 10¹⁰
     with pytest.raises(ValueError, match=r"limit of 1e\+10"):
         fitted.check_bounded_fvi(COIN, functions, states=9, next_states=9)
+
+
+def exact_truth(monkeypatch, mdp, rounding):
+    """Its only numerical error is this much in each step error."""
+    truth = rb.GroundTruth(mdp)
+    monkeypatch.setattr(truth, "rounding", lambda *arrays: rounding if len(arrays) == 2 else 0.0)
+    return truth
+
+
+def test_each_allowance_of_a_weighted_bound_is_passed_on_as_it_is(monkeypatch):
+    truth, judged = exact_truth(monkeypatch, COIN, 0.25), []
+    monkeypatch.setattr(weighted, "judge", lambda *given, **_: judged.append(given) or judge(*given))
+    monkeypatch.setattr(Greediness, "slack", 0.125)
+    list(fitted.check_weighted(truth, *users_work(truth, iterates=np.zeros((2, 2)), sampling=[1, 1])))
+    _, loss, inputs = judged[1]
+    assert loss.error == pytest.approx(0.125)
+    assert inputs["error"][:2] == pytest.approx((sqrt(4.25 / 2), 0.25))
+    coefficient = inputs["concentrability"]
+    assert coefficient.error / UNIT_ROUNDOFF == pytest.approx(4096 * coefficient.value)
+
+
+@pytest.mark.parametrize(("steps", "applies"), [([0.25], True), ([0.2501], False), ([0.3, 0.15], False)])
+def test_an_unseen_terminal_state_may_err_by_rounding_alone(monkeypatch, steps, applies):
+    truth = exact_truth(monkeypatch, rb.MDP([[0, 1], [0, 1]], [0, 0], gamma=0.5, terminal=[1]), 0.25)
+    work = users_work(truth, iterates=[[0, value] for value in (0, *steps)], sampling=[1, 0])
+    assert ("terminal state" not in next(fitted.check_weighted(truth, *work)).reason) == applies
+
+
+def test_the_loss_of_a_finite_class_carries_its_numerical_error(monkeypatch):
+    monkeypatch.setattr(rb.GroundTruth, "loss", lambda *_: Measured(1.0, 0.25, known=7.0))
+    _, loss = fitted.check_finite_fqi(COIN, GridTables(0, 1, 2), samples=10, **ONCE)
+    assert (loss.measured, loss.error) == pytest.approx((1, 0.25))
