@@ -11,7 +11,7 @@ from ...approximation.projection import exponent
 from ...approximation.span import Span
 from ...mdp import MDP
 from ...numerics import norms
-from ...numerics.arrays import UNIT_ROUNDOFF, Floats, Ints, count
+from ...numerics.arrays import UNIT_ROUNDOFF, Floats, Ints, count, one_of
 from .bellman_rows import BellmanRows
 from .policy_residual import minimise_policy_residual
 from .residual_search import ResidualSearch
@@ -65,8 +65,7 @@ def brm(
     """
     p, deadline = exponent(norm), _deadline(time_limit)
     node_limit = None if node_limit is None else count(node_limit, "node_limit")
-    if method not in ("global", "milp", "local"):
-        raise ValueError(f"method must be 'global', 'milp' or 'local', not {method!r}")
+    one_of(method, ("global", "milp", "local"), "method")
     if policy is not None:
         policy, relevance = mdp.as_policy(policy), checked_weights(mdp, weights)
         span = Span(checked_features(mdp, features))
@@ -85,12 +84,11 @@ def brm(
     rows = BellmanRows(mdp, checked_features(mdp, features))
     search = ResidualSearch(rows, deadline)
     x = search.local_minimum(first)
-    bound = 0.0 if rows.span.rank else search.residual(x)
-    if (
-        method != "local"
-        and rows.span.rank
-        and rows.scale * search.residual(x) > _rounding(mdp, rows.values(x))
-    ):
+    if not rows.span.rank:  # there is only one function
+        bound = search.residual(x)
+    elif method == "local" or rows.scale * search.residual(x) <= _rounding(mdp, rows.values(x)):
+        bound = 0.0
+    else:
         x, bound = search.global_minimum(x, node_limit, branch=method == "global")
     values = rows.values(x)
     return _fit(mdp, rows.span, values, norms.norm(mdp.bellman(values) - values), rows.scale * bound)

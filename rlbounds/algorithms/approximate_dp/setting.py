@@ -4,6 +4,7 @@ from numpy.typing import ArrayLike
 
 from ...approximation import Projection
 from ...mdp import MDP
+from ...mdp.scales import require_discount
 from ...numerics.arrays import Floats, count, distribution, require_room
 
 LARGEST_VALUE = 1e150
@@ -12,8 +13,7 @@ LARGEST_VALUE = 1e150
 
 def checked_features(mdp: MDP, features: ArrayLike) -> Floats:
     """The (S, d) matrix, for a model whose values are finite."""
-    if mdp.gamma >= 1:
-        raise ValueError("approximate dynamic programming needs gamma below 1; use mdp.with_gamma")
+    require_discount(mdp, "approximate dynamic programming")
     if mdp.stored.largest_reward > LARGEST_VALUE * (1 - mdp.gamma):
         raise ValueError(f"the model's values could pass {LARGEST_VALUE:g}; scale its rewards down")
     return mdp.as_features(features)

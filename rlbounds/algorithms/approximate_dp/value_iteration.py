@@ -79,12 +79,13 @@ def modified_pi(
 
 
 def _iterates(mdp: MDP, project: Projection, steps: int, v: Floats) -> Iterator[tuple[Floats, Ints]]:
+    followed: Ints | None = None
     while np.abs(v).max() <= LARGEST_VALUE:
         policy = mdp.greedy(v)
         yield v, policy
         v = mdp.bellman(v)
-        if steps > 1:
-            P, r = mdp.policy_matrix(policy), mdp.average(mdp.R, policy)
-            for _ in range(steps - 1):
-                v = r + mdp.gamma * (P @ v)
+        if steps > 1 and (followed is None or (policy != followed).any()):
+            followed, P, r = policy, mdp.policy_matrix(policy), mdp.average(mdp.R, policy)
+        for _ in range(steps - 1):
+            v = r + mdp.gamma * (P @ v)
         v = project(v)

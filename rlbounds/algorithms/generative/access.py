@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...mdp import MDP
+from ...mdp.scales import require_discount
 from ...numerics.arrays import Array, Floats
 
 WORK_PER_CALL = 200_000_000
@@ -24,8 +25,7 @@ class Access(NamedTuple):
 
     @classmethod
     def of(cls, mdp: MDP, known_rewards: bool) -> Self:
-        if mdp.gamma == 1:
-            raise ValueError("planning with a generative model needs gamma < 1; use mdp.with_gamma")
+        require_discount(mdp, "planning with a generative model")
         table, sampled = mdp.outcomes, not known_rewards and mdp.stored.table.reward is not None
         arrays = table.indptr, table.next_state, table.probability, mdp.stored.reward
         # Writable copies have the types that the solvers are already compiled for.

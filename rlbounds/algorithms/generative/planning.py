@@ -58,21 +58,10 @@ class Planner:
         if S <= SMALL:
             work = _WORK_PER_OUTCOME * len(access.probability) + S**3
             block = max(1, WORK_PER_CALL // work)
+            arguments = *access, *self._rounding, samples, seeds, q, policy, error
             for first in range(0, runs, block):
                 size = min(block, runs - first)
-                spread(
-                    _plan,
-                    size,
-                    size * work,
-                    first,
-                    *access,
-                    *self._rounding,
-                    samples,
-                    seeds,
-                    q,
-                    policy,
-                    error,
-                )
+                spread(_plan, size, size * work, first, *arguments)
         # Large models go one by one, and so does any that the kernel gave up on, to get the usual message.
         for run in np.isnan(error).nonzero()[0]:
             rows = self._estimate(samples, seeds[run])

@@ -98,5 +98,5 @@ def test_bad_input_is_refused(options, message):
 
 
 def test_an_undiscounted_model_is_refused():
-    with pytest.raises(ValueError, match="gamma below 1"):
+    with pytest.raises(ValueError, match="gamma < 1"):
         avi(GARNET.with_gamma(1), np.ones(20))
