@@ -1,11 +1,13 @@
-"""Every rule that the checker accepts is true in random models, on definitions that no prover wrote."""
+"""The weights and rules that the checker accepts are right, on random ones that no prover wrote."""
 
 from collections import Counter
 from contextlib import suppress
+from fractions import Fraction
 from itertools import product
 
 import numpy as np
 
+from rlbounds.proofs.algebra.ratio import ONE, Ratio
 from rlbounds.proofs.certificate.checker import Flaw, _Checker
 
 S, A, GAMMA = 3, 2, 0.75
@@ -57,6 +59,28 @@ def played_out(checker, rng):
             x = q(arrays[point["of"]]) if kind == "q" else choose(cycle[0], arrays[point["of"]])
         arrays.append(x)
     return arrays
+
+
+def test_a_weight_is_accepted_exactly_when_it_is_finite_and_never_negative():
+    """Roots are at quarters, so the sign at the eighths is the whole story."""
+    rng, accepted = np.random.default_rng(0), 0
+    for _ in range(300):
+        low, high = sorted(rng.choice(5, 2, replace=False).tolist())
+        ends, weight = str(rng.choice(["[]", "[)", "(]", "()"])), Ratio([int(rng.integers(-2, 4))])
+        for root in rng.integers(-1, 6, size=rng.integers(6)).tolist():
+            factor = Ratio([-root, 4])
+            weight *= (factor, factor * factor, ONE / factor)[rng.integers(3)]
+        within = {"low": [low, 4], "high": [high, 4], "ends": ends}
+        checker = _Checker({"points": [], "policies": [], "gamma": None, "range": within})
+        eighths = range(2 * low + (ends[0] == "("), 2 * high + (ends[1] == "]"))
+        expected = found = False
+        with suppress(ValueError):  # a pole
+            expected = all(weight(Fraction(k, 8)) >= 0 for k in eighths)
+        with suppress(Flaw):
+            found = checker.never_negative(checker.ratio(weight.integers()))
+        assert found == expected, (weight, within)
+        accepted += found
+    assert 75 < accepted < 225
 
 
 def test_accepted_rules_hold():

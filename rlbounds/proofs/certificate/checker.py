@@ -13,7 +13,7 @@ from typing import Any
 
 import sympy
 
-FIELD, SYMBOL = sympy.field("gamma", sympy.QQ)
+FIELD, SYMBOL = sympy.field("gamma", sympy.ZZ)
 Sum = dict[tuple[Any, ...], Any]
 """Coefficients of ("d", i, j) and of ("amount", parameter, …). As an inequality, it is at most 0."""
 
@@ -173,20 +173,27 @@ class _Checker:
         return FIELD(top) / FIELD(bottom)
 
     def never_negative(self, ratio: Any) -> bool:
-        """It can change sign only at a root of odd multiplicity."""
-        sign, factors = (ratio.numer * ratio.denom).sqf_list()
-        for factor in (factor for factor, power in factors if power % 2):
-            if self.roots(factor, [self.low, self.high]):
-                return False
-            sign *= factor(sympy.QQ.convert((self.low + self.high) / 2))
-        return bool(sign >= 0)
+        return not ratio or bool(self.sign(ratio.numer) * self.sign(ratio.denom) > 0)
+
+    def sign(self, polynomial: Any) -> Any:
+        """The sign that it keeps between the ends, or 0. It changes sign at a root of odd multiplicity."""
+        power_of_gamma = SYMBOL.numer ** polynomial.tail_degree()  # which is never negative
+        constant, factors = polynomial.exquo(power_of_gamma).sqf_list()
+        odd, middle = [factor for factor, power in factors if power % 2], (self.low + self.high) / 2
+        if any(self.roots(factor, [self.low, self.high]) for factor in odd):
+            return 0
+        return sympy.sign(sympy.prod([_poly(factor).eval(middle) for factor in odd], int(constant)))
 
     def roots(self, polynomial: Any, ignored: list[Any]) -> int:
         return 0 if polynomial.is_ground else _count_roots(polynomial, self.low, self.high, *ignored)
 
 
+def _poly(polynomial: Any) -> Any:
+    return sympy.Poly.from_list(polynomial.to_dense(), FIELD.symbols[0], domain=sympy.QQ)
+
+
 @lru_cache(maxsize=256)  # most weights share a few denominators
 def _count_roots(polynomial: Any, low: Any, high: Any, *ignored: Any) -> int:
     """The number of distinct real roots in the closed range, by Sturm's theorem."""
-    poly = sympy.Poly.from_list(polynomial.to_dense(), FIELD.symbols[0], domain=sympy.QQ)
+    poly = _poly(polynomial)
     return int(poly.count_roots(low, high)) - sum(poly.eval(x) == 0 for x in set(ignored))

@@ -36,7 +36,7 @@ _ACCENTS = dict(
 
 class _Symbol(NamedTuple):
     letter: str
-    index: str
+    subscript: str
     primes: str
 
 
@@ -82,16 +82,18 @@ def as_latex(name: str) -> str:
     """In ASCII, for a formula. A character that LaTeX's standard fonts lack is given by its code point."""
     if (symbol := _symbol(name)) is None:
         return f"{{{''.join(map(_escaped, _WORD_OR_CHARACTER.findall(name)))}}}"
-    letter, index = _COMMANDS.get(symbol.letter, symbol.letter), symbol.index and f"_{{{symbol.index}}}"
-    return f"{{{letter}{index}{symbol.primes}}}" if index or symbol.primes else letter
+    letter = _COMMANDS.get(symbol.letter, symbol.letter)
+    marks = (f"_{{{symbol.subscript}}}" if symbol.subscript else "") + symbol.primes
+    return f"{{{letter}{marks}}}" if marks else letter
 
 
 def _escaped(piece: str) -> str:
     if piece in _ESCAPES:
         return _ESCAPES[piece]
-    letter, *marks = unicodedata.normalize("NFD", piece)
-    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        piece = rf"\{_ACCENTS[marks[0]]}{{{letter}}}"
+    decomposed = unicodedata.normalize("NFD", piece)
+    letter, mark = decomposed[0], decomposed[1:]
+    if letter.isascii() and letter.isalpha() and mark in _ACCENTS:
+        piece = rf"\{_ACCENTS[mark]}{{{letter}}}"
     elif not piece.isascii():
         piece = "".join(f"[U+{ord(c):04X}]" for c in piece)
     return rf"\text{{{piece}}}"
