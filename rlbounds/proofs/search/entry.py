@@ -1,7 +1,7 @@
 """``falsify``, and what it returns."""
 
 from dataclasses import dataclass
-from math import inf, nan
+from math import inf, isnan, nan
 from numbers import Real
 from typing import Any, Literal
 
@@ -48,6 +48,8 @@ class Finding:
             f"No counterexample in {self.evaluations} evaluations, which is not a proof.",
             f"The best ratio was {self.ratio:.6g}: {sides}.",
         ]
+        if self.measured > self.bound and not isnan(self.ratio):
+            lines.append("That excess is within the margin that is allowed for rounding.")
         if self.skipped:
             lines.append(f"The claim's assumptions failed on {self.skipped} cases.")
         if self.unconfirmed:

@@ -78,7 +78,8 @@ class Examiner:
             raise _refusal(f"raised {type(error).__name__}: {error}", case) from error
         point, pairs = case.point, _pairs(answer, case)
         horizon = 1 / (1 - float(point.gamma))
-        size = max(point.magnitude, 1.0, *map(abs, point.reward_range or ())) * horizon
+        low, high = point.reward_range or (0, 0)  # a range moves the rewards only if it excludes 0
+        size = max(point.magnitude, 1.0, low, -high) * horizon
         floor = size * (_MARGIN_OF_VALUES + 64 * UNIT_ROUNDOFF * horizon)
         readings = (
             Reading(point, m, b, floor + _MARGIN_OF_SIDES * float(max(abs(m), abs(b))), _is_exact(m, b))
@@ -95,11 +96,15 @@ def _is_exact(measured: Any, bound: Any) -> bool:
 
 def _pairs(answer: Any, case: Case) -> list[tuple[Any, Any]]:
     try:
-        measured, bound = (side.ravel().tolist() for side in np.broadcast_arrays(*map(np.asarray, answer)))
+        sides = [np.asarray(side) for side in answer]
+        measured, bound = (side.ravel().tolist() for side in np.broadcast_arrays(*sides))
     except (TypeError, ValueError):
         measured = bound = []
     if not measured or not all(isinstance(x, Real) for x in measured + bound):
         raise _refusal(f"must return (measured, bound), as numbers or arrays, but returned {answer!r}", case)
+    left, right = sides
+    if left.ndim != right.ndim and min(left.size, right.size) > 1:  # broadcasting would pair unlike entries
+        raise _refusal(f"returned shapes {left.shape} and {right.shape}; give both the same axes", case)
     if any(x != x for x in measured + bound):
         raise _refusal(f"returned NaN: {answer!r}", case)
     return list(zip(measured, bound, strict=True))

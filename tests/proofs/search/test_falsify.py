@@ -232,3 +232,21 @@ def test_a_broken_claim_is_an_error_that_shows_the_case(answer, message):
 def test_bad_settings_are_named(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         rb.falsify(greedy_loss, **options)
+
+
+def test_a_column_is_not_compared_with_every_entry_of_a_row():
+    with pytest.raises(ClaimError, match=r"shapes \(3, 1\) and \(3,\)"):
+        rb.falsify(lambda case: (case.values[:, None], case.values), rng=0)
+    assert not rb.falsify(lambda case: (case.q, case.q.max(axis=1)[:, None]), evaluations=20, rng=0).refuted
+
+
+def test_a_wide_range_of_rewards_hides_no_counterexample():
+    def backups_halve_the_error(case):
+        best = case.optimal_values
+        return abs(case.bellman(case.values) - best).max(), abs(case.values - best).max() / 2
+
+    assert rb.falsify(backups_halve_the_error, reward_range=(0, 1e9), evaluations=200, rng=0).refuted
+
+
+def test_an_excess_below_the_margin_is_mentioned():
+    assert "within the margin" in repr(rb.falsify(lambda case: (2e-12, 1e-12), evaluations=5, rng=0))
