@@ -61,6 +61,7 @@ def lspi_q(
     phi, n = _live_pair_features(mdp, features), sample_count(n, "n")
     iterations = checked_iterations(mdp, count(iterations, "iterations"))
     law = pair_weights(mdp, live_weights(mdp, None) if weights is None else weights, "weights").ravel()
+    assert table.reward is not None
     shares = split(streams(rng, 1)[0], n, law[table.row] * table.probability) / n
     visits, rewards = (np.bincount(table.row, w, S * A) for w in (shares, shares * table.reward))
     space = whiten(phi, visits.astype(np.float64))

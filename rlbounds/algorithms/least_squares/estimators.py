@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,11 +10,12 @@ from numpy.typing import ArrayLike
 from ...mdp import MDP
 from ...mdp.counts import sample_count
 from ...mdp.starts import start_law
-from ...numerics.arrays import Floats, Seed, count
+from ...numerics.arrays import Floats, Seed, count, one_of, read_only
+from ...numerics.compile import WORK_PER_CALL
 from ...numerics.streams import streams
 from . import moments
-from .prediction import Prediction, checked_decay, live_weights
-from .whitening import Whitened, whiten
+from .prediction import Prediction, checked_decay
+from .whitening import Whitened
 
 MAX_PATH_STEPS = 10**10
 Sampling = Literal["path", "iid"]
@@ -62,8 +63,8 @@ def lstd(
     array([1.333])
     """
     problem = Prediction.of(mdp, features, policy, weights)
-    first = None if weights is None else problem.weights
-    return lstd_estimator(problem, sampling, trace_decay, first)(n, np.random.default_rng(rng))
+    estimate = lstd_estimator(problem, sampling, trace_decay, problem.given_weights)
+    return estimate(n, np.random.default_rng(rng))
 
 
 def sampled_brm(
@@ -92,31 +93,34 @@ def sampled_brm(
 
 
 def lstd_estimator(problem: Prediction, sampling: str, trace_decay: float, first: Floats | None) -> Estimator:
+    one_of(sampling, get_args(Sampling), "sampling")
     decay = checked_decay(trace_decay)
     if sampling == "path":
         return path_estimator(problem, decay, first)
-    if sampling != "iid":
-        raise ValueError(f'sampling must be "path" or "iid", not {sampling!r}')
     if decay:
         raise ValueError('a trace needs a trajectory; use sampling="path", or trace_decay=0')
     return iid_estimator(problem, residual=False, double=False)
 
 
 def path_estimator(problem: Prediction, decay: float, first: Floats | None) -> Estimator:
+    """``first`` is the law of the first state, by default the model's start."""
     mdp, chain, table = problem.mdp, problem.chain, problem.chain.outcomes
-    space = whiten(problem.features, live_weights(mdp, None))
-    opening = start_law(mdp, first)
+    space, opening = problem.whitened_everywhere, start_law(mdp, first)
     restart = start_law(mdp) if mdp.terminal.any() else opening
     starts = np.flatnonzero(restart)
+    start_row = np.array([0, len(starts)], table.indptr.dtype), restart[starts].cumsum()
     model = table.indptr, table.next_state, chain.cumulative, table.reward, mdp.terminal
-    setting = *model, starts, restart[starts].cumsum(), space.basis, mdp.gamma, decay
+    setting = *model, starts, *map(read_only, start_row), space.basis, mdp.gamma, decay
+    stride = max(WORK_PER_CALL // (space.rank + 1), 1)
 
     def estimate(n: int, rng: np.random.Generator) -> LeastSquaresFit:
         if (n := count(n, "n")) > MAX_PATH_STEPS:
             raise ValueError(f'n is above the limit of {MAX_PATH_STEPS:.0e} for a path; use sampling="iid"')
         sums, target, visits = np.zeros(space.basis.shape), np.zeros(space.rank), np.zeros(mdp.n_states)
-        state = int(rng.choice(mdp.n_states, p=opening))
-        moments.sum_along_path(*setting, state, n, streams(rng, 1)[0], sums, target, visits)
+        state, stream, z = int(rng.choice(mdp.n_states, p=opening)), streams(rng, 1)[0], np.zeros(space.rank)
+        for left in range(n, 0, -stride):
+            steps = min(stride, left)
+            state = moments.sum_along_path(*setting, state, steps, left, stream, z, sums, target, visits)
         return _solve(space, sums.T @ space.basis / n, target / n, visits)
 
     return estimate
@@ -133,11 +137,10 @@ def iid_estimator(problem: Prediction, *, residual: bool, double: bool) -> Estim
         visits = moments.split(stream, n, problem.weights)
         sums, target = np.zeros(space.basis.shape), np.zeros(len(visits))
         moments.sum_over_states(*setting, visits, stream, sums, target)
-        matrix = space.basis.T @ sums / n
-        if not double:
-            return _solve(space, matrix, target @ space.basis / n, visits)
-        matrix = (matrix + matrix.T) / 2
-        convex = bool((np.linalg.eigvalsh(matrix) > 0).all())
+        matrix, convex = space.basis.T @ sums / n, True
+        if double:
+            matrix = (matrix + matrix.T) / 2
+            convex = bool((np.linalg.eigvalsh(matrix) > 0).all())
         return _solve(space, matrix, target @ space.basis / n, visits, convex)
 
     return estimate

@@ -1,14 +1,13 @@
 """TD(λ) with each update replaced by its mean."""
 
 from dataclasses import dataclass
-from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP
-from ...numerics.arrays import Floats, count, finite_array, require_room
-from ...numerics.compile import kernel
+from ...numerics.arrays import Floats, count, finite_array, positive, require_room
+from ...numerics.compile import WORK_PER_CALL, kernel
 from ..approximate_dp.setting import LARGEST_VALUE
 from .limits import td_matrix, td_target
 from .prediction import Prediction, checked_decay
@@ -45,14 +44,12 @@ def td_mean_path(
     (array([2199.76]), True)
     """
     problem, decay = Prediction.of(mdp, features, policy, weights), checked_decay(trace_decay)
-    if not isinstance(step_size, Real) or not 0 < float(step_size) < np.inf:
-        raise ValueError(f"step_size must be positive and finite, not {step_size!r}")
-    phi, rows = problem.features, count(steps, "steps", 0) + 1
+    step, phi, rows = positive(step_size, "step_size"), problem.features, count(steps, "steps", 0) + 1
     require_room((rows, phi.shape[1]), "the trace")
     trace = np.empty((rows, phi.shape[1]))
     trace[0] = start_parameters(problem, start)
-    A, b = (float(step_size) * part(problem, decay, phi) for part in (td_matrix, td_target))
-    trace = trace[: _iterate(A, b, trace)]
+    A, b = (step * part(problem, decay, phi) for part in (td_matrix, td_target))
+    trace = _follow(A, b, trace)
     first, last = np.abs(b - trace[[0, -1]] @ A.T).max(axis=1)
     growing = last > first and np.abs(1 - np.linalg.eigvals(A)).max() > 1 + _NOISE
     return MeanPath(trace, phi @ trace[-1], bool(len(trace) < rows or growing))
@@ -66,9 +63,18 @@ def start_parameters(problem: Prediction, start: ArrayLike | None) -> Floats:
     return theta
 
 
+def _follow(A: Floats, b: Floats, trace: Floats) -> Floats:
+    """Fill the trace from its first row, and return the rows that are good."""
+    stride = max(WORK_PER_CALL // A.size, 1)
+    for first in range(0, len(trace) - 1, stride):
+        part = trace[first : first + stride + 1]
+        if (good := _iterate(A, b, part)) < len(part):
+            return trace[: first + good]
+    return trace
+
+
 @kernel
 def _iterate(A: Floats, b: Floats, trace: Floats) -> int:
-    """Fill the trace, and return how many rows are good."""
     for t in range(1, len(trace)):
         for i in range(len(b)):
             change = b[i]

@@ -2,6 +2,8 @@
 
 Each loop adds up an (S, k) array ``sums`` with Σ zψᵀ = basisᵀ·sums (or its transpose), where
 ψ = φ(s) − γφ(s′). So a transition costs k operations, not k². The model has one action.
+
+Read-only tables and ``np.int64(0)``, in place of a literal, keep each shared kernel to one signature.
 """
 
 from typing import Any
@@ -9,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...mdp.operators import draw_outcome
-from ...numerics.arrays import Array, Floats, Ints, Mask
+from ...numerics.arrays import Array, Floats, Ints, Mask, read_only
 from ...numerics.compile import kernel
 from ...numerics.multinomial import multinomial
 from ...numerics.streams import uniform
@@ -17,18 +19,27 @@ from ...numerics.streams import uniform
 _LONG_ROW = 4
 
 
+def split(stream: Array, n: int, probability: Floats) -> Floats:
+    """Multinomial counts."""
+    counts = np.empty(len(probability))
+    multinomial(stream, n, read_only(probability), 0, len(probability), counts, 0)
+    return counts
+
+
 @kernel
 def sum_along_path(
     indptr: Array, next_state: Array, cumulative: Floats, reward: Floats, ends: Mask, starts: Ints,
-    start_totals: Floats, basis: Floats, gamma: float, decay: float, state: Any, n: int, stream: Array,
-    sums: Floats, target: Floats, visits: Floats,
-) -> None:  # fmt: skip
-    """z is the eligibility trace. The last step, like the end of an episode, has no successor."""
-    z, whole = np.zeros(basis.shape[1]), np.array([0, len(starts)])
-    for t in range(n):
+    start_indptr: Array, start_totals: Floats, basis: Floats, gamma: float, decay: float, state: Any,
+    steps: int, left: int, stream: Array, z: Floats, sums: Floats, target: Floats, visits: Floats,
+) -> Any:  # fmt: skip
+    """Take ``steps`` of the ``left`` that remain, and return the state reached.
+
+    z is the eligibility trace. The path's last step, like the end of an episode, has no successor.
+    """
+    for t in range(steps):
         drawn = draw_outcome(indptr, cumulative, state, uniform(stream))
         after, r = np.int64(next_state[drawn]), reward[drawn]
-        onward = gamma if t < n - 1 else 0.0
+        onward = gamma if t < left - 1 else 0.0
         visits[state] += 1
         for i in range(len(z)):
             z[i] = gamma * decay * z[i] + basis[state, i]
@@ -37,16 +48,10 @@ def sum_along_path(
             target[i] += r * z[i]
         state = after
         if ends[after]:
-            z[:] = 0
-            state = starts[draw_outcome(whole, start_totals, 0, uniform(stream))]
-
-
-@kernel
-def split(stream: Array, n: int, probability: Floats) -> Floats:
-    """Multinomial counts."""
-    counts = np.empty(len(probability))
-    multinomial(stream, n, probability, 0, len(probability), counts, 0)
-    return counts
+            for i in range(len(z)):
+                z[i] = 0
+            state = starts[draw_outcome(start_indptr, start_totals, np.int64(0), uniform(stream))]
+    return state
 
 
 @kernel
@@ -60,7 +65,7 @@ def _draw_row(
         for i in range(n):
             outcomes[i], counts[i] = draw_outcome(indptr, cumulative, state, uniform(stream)), 1
         return n
-    multinomial(stream, n, probability, start, stop, counts, 0)
+    multinomial(stream, n, probability, start, stop, counts, np.int64(0))
     used = 0
     for i in range(stop - start):
         if counts[i] > 0:

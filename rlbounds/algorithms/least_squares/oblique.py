@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP
-from ...numerics.arrays import Floats
+from ...numerics.arrays import Floats, one_of
 from .prediction import Prediction
 
 
@@ -31,8 +31,7 @@ def oblique_factor(
 
 def projector_norm(problem: Prediction, method: str) -> float:
     """‖Π_X‖_μ for Π_X = Φ(XᵀLΦ)⁻¹XᵀL, with L = I − γP; 1 if there is nothing to project onto."""
-    if method not in ("td", "residual"):
-        raise ValueError(f'method must be "td" or "residual", not {method!r}')
+    one_of(method, ("td", "residual"), "method")
     space, root = problem.whitened, np.sqrt(problem.weights)[:, None]
     if not space.rank:
         return 1.0
@@ -41,7 +40,7 @@ def projector_norm(problem: Prediction, method: str) -> float:
     moved = root * problem.differences(space.basis)
     tests = root * space.basis if method == "td" else np.linalg.qr(moved)[0]
     matrix = tests.T @ moved
-    if space.solve(matrix, np.zeros(space.rank))[1] == 0:
+    if space.least_singular_value(matrix) == 0:
         return np.inf
     X: Floats = root * tests
     seen = (problem.weights > 0) & ~problem.mdp.terminal

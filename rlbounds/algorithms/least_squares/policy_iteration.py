@@ -107,9 +107,11 @@ def _iterate(
     phi, generator = live_features(mdp, checked_features(mdp, features)), np.random.default_rng(rng)
     cap = largest_reward(mdp) / (1 - mdp.gamma) if clip else np.inf
     policies, fits, values = [first_policy(mdp, start)], [], []
+    problem = Prediction(mdp, phi, policies[0], weights)
     for k in range(checked_iterations(mdp, count(iterations, "iterations"))):
-        if k == 0 or (policies[k] != policies[k - 1]).any():
-            estimate = prepare(Prediction(mdp, phi, policies[k], weights))
+        if k == 0 or (policies[k] != problem.policy).any():
+            problem = problem.with_policy(policies[k])
+            estimate = prepare(problem)
         fits.append(estimate(n, generator))
         values.append(fits[-1].values.clip(-cap, cap))
         policies.append(mdp.greedy(values[-1]))

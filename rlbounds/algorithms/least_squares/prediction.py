@@ -1,6 +1,6 @@
 """A policy to evaluate with linear features, and the weights that its states get."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple, Self
@@ -40,6 +40,13 @@ class Prediction:
     def of(cls, mdp: MDP, features: ArrayLike, policy: ArrayLike, weights: ArrayLike | None) -> Self:
         given = None if weights is None else mdp.as_weights(weights)
         return cls(mdp, live_features(mdp, features), mdp.as_policy(policy), given)
+
+    def with_policy(self, policy: Array) -> Self:
+        """Another policy's problem, which keeps the factorisations that do not depend on the policy."""
+        other = replace(self, policy=policy)
+        shared = ["whitened_everywhere"] + ([] if self.given_weights is None else ["whitened"])
+        vars(other).update({name: vars(self)[name] for name in shared if name in vars(self)})
+        return other
 
     @cached_property
     def weights(self) -> Floats:
@@ -87,6 +94,11 @@ class Prediction:
         return whiten(self.features, self.weights)
 
     @cached_property
+    def whitened_everywhere(self) -> Whitened:
+        """For a path, which can visit states of any weight."""
+        return whiten(self.features, live_weights(self.mdp, None))
+
+    @cached_property
     def arrivals(self) -> Floats:
         """μP, without what flows into terminal states."""
         return np.where(self.mdp.terminal, 0.0, self.P.T @ self.weights)
@@ -99,8 +111,9 @@ class Prediction:
     @property
     def is_on_policy(self) -> bool:
         """μP ≤ μ outside terminal states, which is what makes ‖P‖_μ ≤ 1."""
-        balanced = self.arrivals <= self.weights * (1 + _BALANCE_TOLERANCE)
-        return self.given_weights is None or bool(balanced.all())
+        if self.given_weights is None:
+            return True
+        return bool((self.arrivals <= self.weights * (1 + _BALANCE_TOLERANCE)).all())
 
     def td_errors(self, values: Floats) -> Floats:
         """r + γV(s′) − V(s) for each of ``transitions``."""

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP
-from ...numerics.arrays import Array
+from ...numerics.arrays import Array, positive
 from .limits import td_matrix
 from .prediction import Prediction, checked_decay
 from .whitening import rounding_level
@@ -29,7 +29,7 @@ class Stability:
 
     def growth(self, step_size: float) -> float:
         """What one mean update multiplies the distance from the fixed point by, in the long run."""
-        return float(np.abs(1 - step_size * self.eigenvalues).max(initial=0))
+        return float(np.abs(1 - positive(step_size, "step_size") * self.eigenvalues).max(initial=0))
 
 
 def td_stability(
@@ -54,7 +54,7 @@ def td_stability(
     space, level = problem.whitened, rounding_level(problem.whitened.rank)
     matrix = td_matrix(problem, checked_decay(trace_decay), space.basis)
     definite = bool((np.linalg.eigvalsh(matrix + matrix.T) > level).all())
-    singular = space.solve(matrix, np.zeros(space.rank))[1] == 0
+    singular = space.least_singular_value(matrix) == 0
 
     # Whitening changes the eigenvalues, so it is undone within the subspace that updates move in.
     stretch = np.linalg.inv(np.linalg.qr(space.mixing, mode="r"))
@@ -63,5 +63,5 @@ def td_stability(
     stable = definite or (not singular and bool((eigenvalues.real > noise).all()))
     diverges = not stable and bool((eigenvalues.real < -noise).any())
     clear = eigenvalues[eigenvalues.real > noise]
-    largest = float((2 * clear.real / np.abs(clear) ** 2).min(initial=np.inf)) if stable else 0.0
+    largest = float((2 / clear).real.min(initial=np.inf)) if stable else 0.0
     return Stability(stable, diverges, definite, eigenvalues, largest)

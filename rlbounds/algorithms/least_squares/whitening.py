@@ -49,6 +49,10 @@ class Whitened:
         free = Vt[~kept].T
         return x - free @ np.linalg.lstsq(self.mixing @ free, self.mixing @ x)[0], 0.0
 
+    def least_singular_value(self, matrix: Floats) -> float:
+        """As ``solve`` gives it: 0 if rounding can explain it."""
+        return self.solve(matrix, np.zeros(len(matrix)))[1]
+
 
 def whiten(features: Floats, weights: Floats) -> Whitened:
     seen = weights > 0

@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 
 import rlbounds as rb
 from rlbounds.algorithms import lstd, residual_minimiser, sampled_brm, td_fixed_point
+from rlbounds.algorithms.least_squares import estimators, moments
 from rlbounds.algorithms.least_squares.estimators import iid_estimator
 from rlbounds.algorithms.least_squares.prediction import Prediction
 from tests.algorithms.least_squares.models import LINE, STAY, random_problem, walk, weather
@@ -103,3 +104,14 @@ def test_a_seed_repeats_a_fit():
 def test_bad_input_is_named(options, message):
     with pytest.raises(ValueError, match=message):
         lstd(weather(), LINE, STAY, **options)
+
+
+def test_a_long_path_returns_between_parts_and_gives_the_same_fit(monkeypatch):
+    def fit():
+        return lstd(walk(0.9), np.eye(7), np.zeros(7, int), 101, trace_decay=0.7, rng=0).values
+
+    whole, parts, run = fit(), [], moments.sum_along_path
+    monkeypatch.setattr(estimators, "WORK_PER_CALL", 60)  # ten steps, with five features that count
+    monkeypatch.setattr(moments, "sum_along_path", lambda *given: parts.append(1) or run(*given))
+    assert (fit() == whole).all()
+    assert len(parts) == 11

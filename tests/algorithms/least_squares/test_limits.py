@@ -133,3 +133,11 @@ def test_the_shortest_parameters_survive_features_of_very_different_sizes():
     assert_allclose(
         td_fixed_point(rb.MDP([[1]], [1], gamma=0.5), phi, [0]).parameters, 2 * phi[0] / (phi**2).sum()
     )
+
+
+@pytest.mark.parametrize("unit", [1e-120, 1, 1e120])
+def test_the_largest_step_follows_the_unit_of_the_features(unit):
+    found = td_stability(rb.MDP([[1]], [1], gamma=0.5), [unit], [0])  # A = unit²/2
+    assert found.largest_step * unit**2 == pytest.approx(4)
+    with pytest.raises(ValueError, match="step_size"):
+        found.growth(np.nan)

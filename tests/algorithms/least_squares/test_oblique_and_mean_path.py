@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 
 import rlbounds as rb
 from rlbounds.algorithms import oblique_factor, td_fixed_point, td_mean_path, td_stability
+from rlbounds.algorithms.least_squares import mean_path
 from tests.algorithms.least_squares.models import LINE, STAY, UNIFORM, random_problem, weather
 
 
@@ -56,3 +57,12 @@ def test_bad_input_is_named():
         td_mean_path(weather(), LINE, STAY, 5, step_size=0.1, start=[1, 2, 3])
     with pytest.raises(ValueError, match="limit"):
         td_mean_path(weather(), LINE, STAY, 10**10, step_size=0.1)
+
+
+@pytest.mark.parametrize(("step_size", "rows"), [(0.1, 101), (1.25e7, 22)])
+def test_a_mean_path_is_the_same_when_taken_in_parts(monkeypatch, step_size, rows):
+    monkeypatch.setattr(mean_path, "WORK_PER_CALL", 7)
+    path = td_mean_path(
+        rb.problems.two_state(gamma=0.9), [1, 2], [0, 0], 100, step_size=step_size, weights=[1, 0], start=[1]
+    )
+    assert_allclose(path.parameters[:, 0], (1 + 0.8 * step_size) ** np.arange(rows))

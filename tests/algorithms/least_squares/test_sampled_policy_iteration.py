@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 
 import rlbounds as rb
 from rlbounds.algorithms import brm_pi, lspi, lspi_q, residual_minimiser, td_fixed_point
+from rlbounds.algorithms.least_squares import prediction
 from tests.algorithms.least_squares.models import LINE, random_problem, weather
 
 
@@ -60,9 +61,26 @@ def test_masks_and_terminal_states():
 def test_bad_input_is_named():
     with pytest.raises(ValueError, match="weights need"):
         lspi(weather(), LINE, 10, weights=[1, 1, 1])
-    with pytest.raises(ValueError, match="gamma below 1"):
+    with pytest.raises(ValueError, match="needs gamma"):
         brm_pi(weather(1), LINE, 10)
     with pytest.raises(ValueError, match="iterations"):
         lspi(weather(), LINE, 10, iterations=0)
     with pytest.raises(ValueError, match="one action for each state"):
         lspi_q(weather(), LINE, 10, start=np.full((3, 2), 0.5))
+
+
+@pytest.mark.parametrize("sampling", ["path", "iid"])
+def test_lspi_whitens_its_features_once(monkeypatch, sampling):
+    calls, whiten = [], prediction.whiten
+    monkeypatch.setattr(prediction, "whiten", lambda *given: calls.append(1) or whiten(*given))
+    run = lspi(*random_problem(0)[:2], 20, sampling=sampling, rng=0)
+    assert len(np.unique(run.policies, axis=0)) > 2
+    assert len(calls) == 1
+
+
+def test_a_new_policy_gets_its_own_stationary_weights():
+    mdp, features, policy = random_problem(0)
+    first = prediction.Prediction.of(mdp, features, np.zeros(8, int), None)
+    assert first.whitened.rank == 3
+    second = first.with_policy(policy)
+    assert_allclose(second.whitened.basis.T * second.weights @ second.whitened.basis, np.eye(3), atol=1e-12)
