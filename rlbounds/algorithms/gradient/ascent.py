@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ...mdp import MDP, policies
 from ...mdp.scales import require_discount, reward_range
 from ...mdp.starts import start_of
-from ...numerics.arrays import Floats, Ints, one_of, positive, require_room
+from ...numerics.arrays import MAX_DENSE_ENTRIES, Floats, Ints, one_of, positive, require_room
 from ...numerics.checkpoints import recorded
 from ...solvers import evaluate, occupancy
 from .softmax import SoftmaxPolicy
@@ -106,11 +106,10 @@ def _safe_step(mdp: MDP, method: Method, barrier: float) -> float:
 def _climbing(mdp: MDP, rule: Rule, climber: Climber, sampling: Floats) -> tuple[Callable[[int], None], int]:
     """A function that takes a number of steps, and the multiply-adds in each."""
     S, A = mdp.n_states, mdp.n_actions
-    if S <= _DENSE_STATES:
+    if S <= _DENSE_STATES and S * A * S <= MAX_DENSE_ENTRIES:
         P = mdp.transitions.toarray().reshape(S, A, S)
-        return partial(climb_densely, rule, climber, P, np.array(mdp.R), sampling), S * S * (
-            S + A
-        ) + 50 * S * A
+        work = S * S * (S + A) + 50 * S * A
+        return partial(climb_densely, rule, climber, P, np.array(mdp.R), sampling), work
     present = evaluate(mdp, climber.policy)
     observe(rule, climber, present.values)
 

@@ -10,6 +10,7 @@ from ...mdp import MDP
 from ...mdp.starts import start_of
 from ...numerics.arrays import Floats, count, one_of, require_room
 from ...solvers import occupancy
+from ..least_squares.whitening import whiten
 from .flows import advantages, average_flow, stage_values, start_flow
 from .softmax import SoftmaxPolicy
 
@@ -65,8 +66,9 @@ def natural_gradient(
 ) -> Floats:
     """F⁺∇V for the discounted value, where F = E[∇ln π ∇ln πᵀ] under the discounted occupancy.
 
-    It is the least-squares fit of A^π/(1−γ) by the scores, which avoids squaring F's condition number.
-    For a table that is A^π/(1−γ) less its plain mean in each state, and 0 in a state never reached.
+    It is the least-squares fit of A^π/(1−γ) by the scores, which avoids squaring F's condition number,
+    and holds for features of any scale. For a table that is A^π/(1−γ) less its plain mean in each
+    state, and 0 in a state never reached.
 
     >>> natural_gradient(MDP(np.ones((1, 2, 1)), [[0, 1]], gamma=0.5), [[3, 0]]).round(9)
     array([[-1.,  1.]])
@@ -79,10 +81,9 @@ def natural_gradient(
         means = target.sum(axis=1, keepdims=True) / mdp.available.sum(axis=1, keepdims=True)
         return np.where(mdp.available & (d.states > 0)[:, None], target - means, 0.0)
     require_room(family.matrix.shape, "the scores")
-    x, root = family.matrix.toarray().reshape(*policy.shape, -1), np.sqrt(d.pairs)
-    x -= x[np.arange(mdp.n_states), policy.argmax(axis=1)][
-        :, None
-    ]  # what all actions share is then 0 exactly
-    scores = root[..., None] * (x - np.einsum("sa,sad->sd", policy, x)[:, None])
-    fit = np.linalg.lstsq(scores.reshape(policy.size, -1), (root * target).ravel())[0]
-    return np.asarray(fit, np.float64).reshape(family.shape)
+    x = family.matrix.toarray().reshape(*policy.shape, -1)
+    # Measured from the likeliest action, what all actions share is 0 exactly.
+    x -= x[np.arange(mdp.n_states), policy.argmax(axis=1), None]
+    x -= np.einsum("sa,sad->sd", policy, x)[:, None]
+    scores = whiten(x.reshape(policy.size, -1), d.pairs.ravel())
+    return np.reshape(scores.mixing @ ((d.pairs * target).ravel() @ scores.basis), family.shape)

@@ -5,8 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...mdp import MDP
-from ...numerics.arrays import Floats, Ints, require_room
+from ...numerics.arrays import UNIT_ROUNDOFF, Floats, Mask, require_room
 from ...solvers import evaluate, evaluate_average, occupancy
+from ...solvers.discounted.certificate import PrecisionError
+from ...solvers.discounted.chains import from_matrix
+from ...solvers.discounted.linear import FINEST, LinearSolver
+
+_REFINEMENTS = 30
 
 
 class Flow(NamedTuple):
@@ -48,7 +53,7 @@ def start_flow(mdp: MDP, policy: Floats, start: Floats, horizon: int | None, dec
             visits = occupancy(mdp, policy, start).states / (1 - decay)
         else:
             require_ending(mdp, policy)
-            visits = _visits(mdp.policy_matrix(policy), start, np.flatnonzero(~mdp.terminal))
+            visits = _visits(mdp.policy_matrix(policy), start, ~mdp.terminal)
         q = stage_values(mdp, policy, None)
         slopes = visits[:, None] * advantages(mdp, policy, q[0])
     return Flow(float(start @ mdp.average(q[0], policy)), slopes)
@@ -65,7 +70,8 @@ def average_flow(mdp: MDP, policy: Floats, start: Floats) -> Flow:
 
     slopes = chain.limit(start)[:, None] * advantages(mdp, policy, mdp.R + after(found.bias))
     if len(chain.recurrent_classes) > 1:
-        visits = _visits(mdp.policy_matrix(policy), start, chain.transient_states)
+        transient = np.isin(np.arange(mdp.n_states), chain.transient_states)
+        visits = _visits(mdp.policy_matrix(policy), start, transient)
         slopes += visits[:, None] * advantages(mdp, policy, after(found.gain))
     return Flow(float(start @ found.gain), slopes)
 
@@ -81,13 +87,22 @@ def require_ending(mdp: MDP, policy: Floats) -> None:
             )
 
 
-def _visits(P: Any, start: Floats, transient: Ints) -> Floats:
-    """The expected number of visits to each transient state; 0 elsewhere."""
-    from scipy.sparse import eye_array
-    from scipy.sparse.linalg import spsolve
+def _visits(P: Any, start: Floats, transient: Mask) -> Floats:
+    """The expected number of visits to each transient state; 0 elsewhere.
+
+    A plain sparse LU would fill in on a widely linked model, so the solver chooses its method.
+    """
+    from scipy.sparse import diags_array
 
     visits = np.zeros(len(start))
-    if len(transient):
-        staying = P[transient][:, transient]
-        visits[transient] = spsolve((eye_array(len(transient)) - staying.T).tocsc(), start[transient])
-    return visits
+    if not transient.any():
+        return visits
+    inflow = (diags_array(transient.astype(np.float64)) @ P).T.tocsr()
+    solver, stay = LinearSolver(from_matrix(inflow, start, 1.0)), np.zeros(len(start), np.int64)
+    roundoff = (np.diff(inflow.indptr) + 8) * UNIT_ROUNDOFF
+    for _ in range(_REFINEMENTS):
+        residual = start + inflow @ visits - visits
+        if np.abs(residual).sum() <= roundoff @ np.abs(visits):
+            return np.where(transient, visits, 0.0)
+        visits += solver.solve(stay, residual, FINEST)
+    raise PrecisionError("episodes are too long for floats to count their visits; pass horizon=")

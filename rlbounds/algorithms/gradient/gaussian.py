@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ...mdp.simulator import Sampler
 from ...numerics.arrays import Floats, Seed, count, finite_array, read_only, require_room
 from .baselines import BatchBaseline, Weighting, reinforce_weights, steps_before_lottery
-from .options import StepSize, step_sizes
+from .step_sizes import StepSize, step_sizes
 
 _LARGEST_LOG_STD, _LARGEST_THETA = 100, 1e100
 

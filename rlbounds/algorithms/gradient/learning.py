@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP
-from ...numerics.arrays import Floats, Ints, Mask, Seed, count, require_room
+from ...numerics.arrays import Floats, Ints, Mask, Seed, count, finite_array, require_room
 from ...numerics.checkpoints import recorded
 from ...numerics.streams import streams
 from .baselines import Weighting
 from .estimator import STEPS_PER_CALL, Baseline, Reinforce
-from .options import StepSize, step_sizes
 from .softmax import SoftmaxPolicy
+from .step_sizes import StepSize, step_sizes
 
 _LARGEST = 1e100
 
@@ -35,13 +35,21 @@ class ReinforceRuns:
     @property
     def policy(self) -> Floats:
         """(runs, S, A), at the end."""
-        return np.array([self.family.probabilities(theta) for theta in self.theta])
+        return self._probabilities(self.theta)
 
     @property
     def policies(self) -> Floats:
         """(runs, len(iterations), S, A)."""
-        require_room((*self.thetas.shape[:2], self.family.mdp.available.size), "the policies")
-        return np.array([[self.family.probabilities(theta) for theta in run] for run in self.thetas])
+        return self._probabilities(self.thetas)
+
+    def _probabilities(self, thetas: Floats) -> Floats:
+        from scipy.special import softmax
+
+        available, x = self.family.mdp.available, self.family.matrix
+        shape = *thetas.shape[: -len(self.family.shape)], *available.shape
+        require_room(shape, "the policies")
+        logits = finite_array(thetas.reshape(-1, x.shape[1]) @ x.T, "logits").reshape(shape)
+        return softmax(np.where(available, logits, -np.inf), axis=-1)  # type: ignore[no-any-return]
 
 
 def reinforce(

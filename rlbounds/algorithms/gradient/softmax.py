@@ -61,10 +61,14 @@ class SoftmaxPolicy:
 
     def score(self, theta: ArrayLike | None, state: int, action: int) -> Floats:
         """∇ ln π(a|s) = x(s, a) − E x(s, ·)."""
-        s = arguments.indices(state, self.mdp.n_states, "state")
-        a = arguments.indices(action, self.mdp.n_actions, "action")
-        arguments.require_available(self.mdp, s, a, "score")
-        by_logit = np.zeros(self.mdp.available.shape)
-        by_logit[s] = -self.probabilities(theta)[s]
-        by_logit[s, a] += 1
-        return self.pull_back(by_logit)
+        from scipy.special import softmax
+
+        mdp, A = self.mdp, self.mdp.n_actions
+        s, a = arguments.indices(state, mdp.n_states, "state"), arguments.indices(action, A, "action")
+        if s.ndim or a.ndim:
+            raise ValueError("score takes one state and one action, not arrays of them")
+        arguments.require_available(mdp, s, a, "score")
+        x = self.matrix[s * A : (s + 1) * A]
+        logits = finite_array(x @ self.as_theta(theta).ravel(), "logits")
+        chances = softmax(np.where(mdp.available[s], logits, -np.inf))
+        return np.reshape(((np.arange(A) == a) - chances) @ x, self.shape)

@@ -65,9 +65,8 @@ def advance(rule: Rule, climber: Climber, q: Floats, visits: Floats) -> None:
             elif rule.kind == NATURAL:
                 logits[s, a] += rule.step * gain / (1 - rule.gamma)
             else:
-                logits[s, a] += rule.step * (
-                    visits[s] * p * gain + rule.barrier * (1 - choices * p) / (S * A)
-                )
+                pull = rule.barrier * (1 - choices * p) / (S * A)
+                logits[s, a] += rule.step * (visits[s] * p * gain + pull)
             top = max(top, logits[s, a])
         for a in range(A):
             logits[s, a] -= top

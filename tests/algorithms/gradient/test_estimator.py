@@ -140,3 +140,12 @@ def test_divergence_is_reported():
 def test_bad_input(options, message):
     with pytest.raises(ValueError, match=message):
         reinforce(awkward(), 3, **{"step_size": 1, **options})
+
+
+@pytest.mark.parametrize("shape", [None, (4, 2), (4, 3, 5)])
+def test_the_recorded_policies_are_those_of_the_recorded_parameters(shape):
+    mdp = awkward()
+    run = rb.algorithms.reinforce(mdp, 4, step_size=0.5, features=parameters(mdp, shape)[0], runs=2, rng=0)
+    expected = np.array([[run.family.probabilities(theta) for theta in own] for own in run.thetas])
+    assert run.policies == pytest.approx(expected)
+    assert run.policy == pytest.approx(expected[:, -1])

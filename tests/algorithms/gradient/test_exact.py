@@ -4,6 +4,7 @@ import sympy
 
 import rlbounds as rb
 from rlbounds.algorithms import SoftmaxPolicy, natural_gradient, policy_gradient
+from rlbounds.algorithms.gradient import flows
 from tests.algorithms.gradient.models import awkward, detour, parameters, two_steps
 
 every_family = pytest.mark.parametrize("shape", [None, (4, 2), (4, 3, 5)])
@@ -109,3 +110,27 @@ def test_score_and_natural_gradient(shape):
 def test_bad_input(gamma, options, message):
     with pytest.raises(ValueError, match=message):
         policy_gradient(awkward(gamma), **options)
+
+
+def test_the_natural_gradient_follows_the_unit_of_each_feature():
+    mdp, units = awkward(), np.array([1e-9, 1e9])
+    features, theta = parameters(mdp, (4, 3, 2))
+    scaled = natural_gradient(mdp, theta / units, features=features * units)
+    assert scaled * units == pytest.approx(natural_gradient(mdp, theta, features=features))
+
+
+@pytest.mark.parametrize(("state", "action"), [([0, 0], [0, 1]), (0, [0, 1]), ([0, 2], 0)])
+def test_a_score_is_of_one_pair(state, action):
+    with pytest.raises(ValueError, match="one state and one action"):
+        SoftmaxPolicy(awkward()).score(None, state, action)
+
+
+def test_visits_in_a_widely_linked_model_need_no_factorisation(monkeypatch):
+    for name in ("splu", "spsolve"):
+        monkeypatch.setattr(f"scipy.sparse.linalg.{name}", None)
+    garnet = rb.problems.garnet(states=300, actions=2, branching=3, gamma=0.9, rng=0)
+    P = garnet.policy_matrix(rb.policies.uniform(garnet))
+    start, live = np.full(300, 1 / 300), np.arange(300) >= 5
+    visits = flows._visits(P, start, live)
+    assert visits[live] == pytest.approx(np.linalg.solve(np.eye(295) - P.toarray()[5:, 5:].T, start[5:]))
+    assert not visits[:5].any()

@@ -1,4 +1,4 @@
-"""Checks of the arguments that the policy-gradient methods share."""
+"""The step sizes of the sampled methods, checked."""
 
 from collections.abc import Callable
 
