@@ -1,6 +1,6 @@
 """LSTD and BRM on independent states against L5."""
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,11 +11,11 @@ from ...algorithms.least_squares.estimators import iid_estimator
 from ...algorithms.least_squares.prediction import Prediction
 from ...mdp import MDP
 from ...mdp.counts import MAX_SAMPLES, sample_count
-from ...numerics.arrays import Floats, Seed
+from ...numerics.arrays import Floats, Seed, one_of
 from ..judging import not_applicable
 from ..result import Result
 from . import measuring
-from .measuring import Trials
+from .trials import Trials
 
 _MARGIN = 1000
 Method = Literal["lstd", "brm", "single"]
@@ -43,8 +43,7 @@ def check_iid_estimate(
 
 
 def judge_iid_estimate(problem: Prediction, n: int | None, method: str, trials: Trials) -> Result:
-    if method not in ("lstd", "brm", "single"):
-        raise ValueError(f'method must be "lstd", "brm" or "single", not {method!r}')
+    one_of(method, get_args(Method), "method")
     n = None if n is None else sample_count(n, "n")
     theorem: Any = bounds.iid_lstd_error if method == "lstd" else bounds.iid_brm_error
     space = problem.whitened
@@ -52,7 +51,7 @@ def judge_iid_estimate(problem: Prediction, n: int | None, method: str, trials: 
         return not_applicable(theorem, measuring.NO_FEATURES)
     if method != "lstd" and problem.whitened_with_successors.rank > space.rank:
         return not_applicable(theorem, measuring.UNSEEN_FEATURES)
-    least = space.solve(_mean_matrix(problem, method), np.zeros(space.rank))[1]
+    least = space.least_singular_value(_mean_matrix(problem, method))
     if least == 0:
         return not_applicable(theorem, "E[zψᵀ] is singular.")
 
@@ -69,10 +68,8 @@ def judge_iid_estimate(problem: Prediction, n: int | None, method: str, trials: 
     inputs["n"] = size = min(_MARGIN * needed, MAX_SAMPLES) if n is None else n
     if size < needed:
         return not_applicable(theorem, measuring.too_few(needed, size))
-    bound, estimate = (
-        theorem(**inputs),
-        iid_estimator(problem, residual=method != "lstd", double=method == "brm"),
-    )
+    bound = theorem(**inputs)
+    estimate = iid_estimator(problem, residual=method != "lstd", double=method == "brm")
     return trials.judge(
         theorem,
         lambda rng: (measuring.distance(problem, estimate(size, rng).values, limit), bound),

@@ -1,9 +1,7 @@
 """The constants and measurements that the checks of linear prediction share."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
 from math import inf
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,10 +10,13 @@ from ...algorithms.least_squares.limits import LinearLimit
 from ...algorithms.least_squares.prediction import Prediction
 from ...algorithms.least_squares.whitening import rounding_level
 from ...mdp import MDP
-from ...numerics.arrays import Floats, Seed
+from ...mdp.scales import require_discount
+from ...numerics.arrays import Floats, Mask
 from ...numerics.norms import norm
 from ..judging import Measured
-from ..result import Result, Verdict
+
+MAX_DENSE_STATES = 3000
+MIN_SCALE, MAX_SCALE = 1e-100, 1e100
 
 OFF_POLICY = "The weights are not stationary for the policy."
 NO_FEATURES = "The features are 0 in every state that has weight."
@@ -26,9 +27,28 @@ RANDOM_REWARDS = "The reward is not a function of the state"
 def discounted_problem(
     mdp: MDP, features: ArrayLike, policy: ArrayLike, weights: ArrayLike | None
 ) -> Prediction:
-    if mdp.gamma == 1:
-        raise ValueError("these bounds need gamma below 1; use mdp.with_gamma")
+    require_discount(mdp, "a bound on linear prediction")
     return Prediction.of(mdp, features, policy, weights)
+
+
+def out_of_scale(largest_value: float, features: Floats) -> str:
+    """What to do if the squares of values or of features would leave the floats; otherwise empty."""
+    sizes = {
+        "the rewards so that Rmax/(1−γ)": largest_value,
+        "the features so that their largest entry": float(np.abs(features).max()),
+    }
+    for what, size in sizes.items():
+        if size and not MIN_SCALE <= size <= MAX_SCALE:
+            return f"rescale {what} is from {MIN_SCALE:g} to {MAX_SCALE:g}"
+    return ""
+
+
+def unusable(problem: Prediction) -> str:
+    """Why no bound that is stated in squares can be judged; empty if they can."""
+    if not problem.whitened.rank:
+        return NO_FEATURES
+    remedy = out_of_scale(reward_bound(problem) / (1 - problem.mdp.gamma), problem.features)
+    return f"Squares would leave the floats; {remedy}." if remedy else ""
 
 
 def distance(problem: Prediction, x: Floats, y: Floats) -> float:
@@ -74,7 +94,7 @@ def _rewards(problem: Prediction) -> Floats:
     return rewards
 
 
-def reached(problem: Prediction) -> Any:
+def reached(problem: Prediction) -> Mask:
     """The states that have weight, and their successors."""
     return problem.weights + problem.arrivals > 0
 
@@ -90,36 +110,3 @@ def least_size(theorem: Any, inputs: dict[str, Any]) -> int:
 
 def too_few(needed: float, n: int) -> str:
     return f"It needs n ≥ {needed:.4g}, and n is {n:.4g}."
-
-
-@dataclass(frozen=True)
-class Trials:
-    """How a claim with probability 1 − δ is put to the test."""
-
-    delta: float
-    count: int | None
-    rng: Seed
-
-    @classmethod
-    def of(cls, delta: float, trials: int | None, rng: Seed) -> Self:
-        from ..claims.binomial import between
-
-        return cls(between(delta, "delta", 0, 1), trials, rng)
-
-    def judge(
-        self,
-        theorem: Any,
-        trial: Callable[[np.random.Generator], Any],
-        inputs: dict[str, Any],
-        *,
-        known: float,
-        error: float,
-        usable: str = "",
-    ) -> Result:
-        """``usable`` names the bound to turn to if this one is vacuous."""
-        from ..claims import check_claim
-
-        options = {"delta": self.delta, "trials": self.count, "rng": self.rng, "name": theorem.name}
-        result = check_claim(trial, known=known, error=error, workers=1, progress=False, **options)
-        advice = f" {usable} is the usable bound." if usable and result.verdict == Verdict.VACUOUS else ""
-        return replace(result, theorem=theorem, inputs=inputs, reason=result.reason + advice)

@@ -19,8 +19,8 @@ from ...numerics.norms import norm
 from ..judging import not_applicable
 from ..result import Result
 from . import measuring
-from .measuring import Trials
-from .residual import MAX_DENSE_STATES
+from .measuring import MAX_DENSE_STATES
+from .trials import Trials
 
 _MIXED = 0.01
 NO_MIXING = "The chain is periodic or has several recurrent classes, so it does not mix."
@@ -57,8 +57,8 @@ def check_lstd(
 
 
 def unmet_path_assumption(problem: Prediction) -> str:
-    if not problem.whitened.rank:
-        return measuring.NO_FEATURES
+    if failure := measuring.unusable(problem):
+        return failure
     covered = problem.mdp.gamma >= 0.5 or measuring.has_fixed_rewards(problem)
     return "" if covered else f"{measuring.RANDOM_REWARDS}, which the constants allow only for γ ≥ ½."
 

@@ -5,6 +5,7 @@ policy, so only small models can be judged. The first policy alone can already r
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import product
 from math import ceil, inf, prod
 from typing import Any
@@ -25,7 +26,7 @@ from ..judging import not_applicable
 from ..result import Result
 from ..truth import GroundTruth
 from . import measuring, pathwise, propagation, residual
-from .measuring import Trials
+from .trials import Trials
 
 MAX_POLICIES = 1024
 
@@ -51,7 +52,7 @@ def check_lspi(
     space = whiten(phi, mu)
     if space.rank < whiten(phi, live_weights(mdp, None)).rank:
         return not_applicable(theorem, measuring.UNSEEN_FEATURES)
-    shared = {"dimension": space.rank, "feature_bound": float(np.linalg.norm(phi, axis=1).max())}
+    shared = {"dimension": space.rank, "feature_bound": float(np.hypot.reduce(phi, axis=1, initial=0).max())}
     coverage, best_error, mixing = 1.0, 0.0, {"mixing_rate": inf}
     for policy in _policies(mdp):
         problem = Prediction(mdp, phi, policy, None)
@@ -71,14 +72,8 @@ def check_lspi(
 
     inputs = shared | mixing | {"eigenvalue": space.smallest_eigenvalue, "coverage": coverage}
     inputs |= {"n": n, "iterations": iterations, "best_error": best_error}
-    return _judge(
-        theorem,
-        truth,
-        mu,
-        inputs,
-        test,
-        lambda rng: algorithms.lspi(mdp, phi, n, iterations=iterations, rng=rng),
-    )
+    run = partial(algorithms.lspi, mdp, phi, n, iterations=iterations)
+    return _judge(theorem, truth, mu, inputs, test, run)
 
 
 def check_brm_pi(
@@ -110,10 +105,8 @@ def check_brm_pi(
 
     size = ceil(needed) if n is None else most
     inputs |= {"n": float(size), "iterations": iterations, "residual": least_residual}
-    options: dict[str, Any] = {"iterations": iterations, "weights": mu}
-    return _judge(
-        theorem, truth, mu, inputs, test, lambda rng: algorithms.brm_pi(mdp, phi, size, rng=rng, **options)
-    )
+    run = partial(algorithms.brm_pi, mdp, phi, size, iterations=iterations, weights=mu)
+    return _judge(theorem, truth, mu, inputs, test, run)
 
 
 def _policies(mdp: MDP) -> Iterator[Ints]:
@@ -136,7 +129,7 @@ def _judge(
     mu: Floats,
     inputs: dict[str, Any],
     trials: Trials,
-    run: Callable[[np.random.Generator], algorithms.SampledPolicyIterationRun],
+    run: Callable[..., algorithms.SampledPolicyIterationRun],
 ) -> Result:
     mdp = truth.mdp
     spread = propagation.coefficient(mdp, mdp.initial, mu)
@@ -147,7 +140,7 @@ def _judge(
     bound, optimal = theorem(**inputs), propagation.weighted_loss(truth, truth.optimal.policy, mdp.initial)
     return trials.judge(
         theorem,
-        lambda rng: (propagation.weighted_loss(truth, run(rng).policy, mdp.initial).value, bound),
+        lambda rng: (propagation.weighted_loss(truth, run(rng=rng).policy, mdp.initial).value, bound),
         inputs,
         known=optimal.known,
         error=optimal.error,

@@ -33,6 +33,8 @@ def check_residual_propagation(
     ``run.values[k]`` estimates ``run.policies[k]``. Residuals are measured under ``weights``, by default
     uniform, and ``rho`` is by default the model's start. Both bounds hold for any estimates.
     """
+    if not hasattr(run, "values"):
+        raise ValueError("run must have state values and policies, as those of lspi, brm_pi and api do")
     values, policies = [mdp.as_values(v) for v in run.values], [mdp.as_policy(pi) for pi in run.policies]
     if not 0 < len(policies) - 1 <= len(values):
         raise ValueError("a run needs at least two policies, and values for each but the last")
@@ -72,14 +74,11 @@ def judge_propagation(
 ) -> list[Result]:
     mdp = truth.mdp
     greedy = Greediness(truth, zip(values, policies[1:], strict=False), "the iterate before it")
-    unweighted = np.array(values)[:, mdp.terminal & (mu == 0)].any()
-    failure = greedy.failure or HOLE * (spread == inf)
-    failure = failure or "An estimate is not 0 in a terminal state that has no weight." * bool(unweighted)
     theorems: dict[Any, dict[str, Any]] = {
         bounds.residual_pi_loss: {"reward_max": largest_reward(mdp)},
         bounds.residual_pi_loss_sharp: {"initial_loss": truth.loss(policies[0])},
     }
-    if failure:
+    if failure := greedy.failure or _unseen(mdp, values, mu, spread):
         return [not_applicable(theorem, failure) for theorem in theorems]
     residuals = running_largest(
         [
@@ -94,3 +93,12 @@ def judge_propagation(
         for theorem, own in theorems.items():
             results[theorem][k] = judge(theorem, loss, inputs | own, can_fail=False)
     return [along_run(steps) for steps in results.values()]
+
+
+def _unseen(mdp: MDP, values: list[Floats], mu: Floats, spread: float) -> str:
+    """Why residuals under μ say nothing of the loss; empty if they do."""
+    if spread == inf:
+        return HOLE
+    if np.array(values)[:, mdp.terminal & (mu == 0)].any():
+        return "An estimate is not 0 in a terminal state that has no weight."
+    return ""

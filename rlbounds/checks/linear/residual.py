@@ -17,9 +17,8 @@ from ...numerics.arrays import Floats, Seed
 from ..judging import not_applicable
 from ..result import Result
 from . import measuring
-from .measuring import Trials
-
-MAX_DENSE_STATES = 3000
+from .measuring import MAX_DENSE_STATES
+from .trials import Trials
 
 
 def check_sampled_brm(
@@ -60,13 +59,13 @@ def judge_sampled_brm(problem: Prediction, n: int | None, trials: Trials) -> Res
 
 
 def unmet_assumption(problem: Prediction) -> str:
-    if not problem.whitened.rank:
-        return measuring.NO_FEATURES
+    if failure := measuring.unusable(problem):
+        return failure
     if not measuring.has_fixed_rewards(problem):
         return f"{measuring.RANDOM_REWARDS}."
     if leaves_support(problem):
         return "A state with weight leads to one without, so Γ is infinite."
-    return measuring.UNSEEN_FEATURES * (problem.whitened_with_successors.rank > problem.whitened.rank)
+    return measuring.UNSEEN_FEATURES if problem.whitened_with_successors.rank > problem.whitened.rank else ""
 
 
 def residual_constants(problem: Prediction) -> dict[str, Any]:

@@ -15,16 +15,14 @@ from ...mdp.scales import largest_reward
 from ...numerics.arrays import Floats
 from ..result import Result, Verdict
 from ..stage import Findings, Setup, Stages, findings
-from . import independent, limits, mean_path, pathwise, propagation, residual, sampled_td
-from .measuring import Trials
+from . import descent, independent, limits, mean_path, measuring, pathwise, propagation, residual, sampled_td
+from .trials import Trials
 
 CHECKS = (propagation.check_users_run,)
 """Each yields nothing for work that it is not about."""
 
 MAX_STATES, MAX_FEATURES = 2000, 200
 MAX_SAMPLED_STATES, MAX_SAMPLED_FEATURES, MAX_SUCCESSOR_PAIRS = 600, 32, 100_000
-MIN_VALUE, MAX_VALUE = 1e-100, 1e100
-"""Limits on Rmax/(1−γ), unless it is 0: several of these bounds are on squares."""
 _EXPLORATION, _DECAY, _DELTA = 0.1, 0.5, 0.05
 _TRIALS = 200  # enough for a claim to hold with up to one failure
 _PATH, _MEAN_STEPS, _SAMPLES, _MOST_ITERATIONS = 2000, 5000, 10**6, 10
@@ -32,8 +30,8 @@ _TD_OPERATIONS, _TD_RUNS = 200_000, 32
 
 
 def stages(setup: Setup) -> Stages:
-    mdp, dimension = setup.truth.mdp, setup.projection.features.shape[1]
-    if why := _obstacle(mdp, dimension):
+    mdp, features = setup.truth.mdp, setup.projection.features
+    if why := _obstacle(mdp, features):
         return {"linear limits": partial(Findings, note=f"Linear prediction was left out: {why}.")}
     runs = _Runs(**vars(setup))
     exact: Stages = {
@@ -42,7 +40,7 @@ def stages(setup: Setup) -> Stages:
         "mean-path TD": runs.mean_td,
     }
     branching = np.diff(mdp.outcomes.indptr).reshape(mdp.n_states, -1).max(axis=1).astype(float)
-    pairs = branching @ branching
+    pairs, dimension = branching @ branching, features.shape[1]
     if mdp.n_states > MAX_SAMPLED_STATES or dimension > MAX_SAMPLED_FEATURES or pairs > MAX_SUCCESSOR_PAIRS:
         note = (
             f"Sampled TD, LSTD and BRM were left out: they run on up to {MAX_SAMPLED_STATES} states, "
@@ -62,15 +60,12 @@ def stages(setup: Setup) -> Stages:
     }
 
 
-def _obstacle(mdp: MDP, dimension: int) -> str:
-    if mdp.n_states > MAX_STATES or dimension > MAX_FEATURES:
+def _obstacle(mdp: MDP, features: Floats) -> str:
+    if mdp.n_states > MAX_STATES or features.shape[1] > MAX_FEATURES:
         return f"it runs on up to {MAX_STATES:,} states and {MAX_FEATURES} features"
     if not mdp.initial[~mdp.terminal].any():
         return "no episode has a step"
-    scale = largest_reward(mdp) / (1 - mdp.gamma)
-    if scale and not MIN_VALUE <= scale <= MAX_VALUE:
-        return f"rescale the rewards so that Rmax/(1−γ) is from {MIN_VALUE:g} to {MAX_VALUE:g}"
-    return ""
+    return measuring.out_of_scale(largest_reward(mdp) / (1 - mdp.gamma), features)
 
 
 class _Runs(Setup):
@@ -82,7 +77,7 @@ class _Runs(Setup):
 
     @cached_property
     def _unit(self) -> Prediction:
-        return mean_path.with_unit_features(self._on_policy)
+        return descent.with_unit_features(self._on_policy)
 
     @cached_property
     def _off_policy(self) -> Prediction:
@@ -98,9 +93,9 @@ class _Runs(Setup):
     def td_limits(self) -> Findings:
         off = self._off_policy
         stability = algorithms.td_stability(off.mdp, off.features, off.policy, weights=off.weights)
-        note = "TD(0) for the optimal policy diverges if states are updated uniformly." * stability.diverges
+        note = "TD(0) for the optimal policy diverges if states are updated uniformly."
         results = [limits.judge_td_limit(self._on_policy, _DECAY), limits.judge_oblique(off, "td")]
-        return findings("TD fixed point", results, note)
+        return findings("TD fixed point", results, note if stability.diverges else "")
 
     def residual_limit(self) -> Findings:
         return findings("residual minimiser", [limits.judge_oblique(self._off_policy, "residual")])

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 from ... import algorithms, bounds
 from ...algorithms.least_squares.prediction import Prediction
 from ...mdp import MDP
-from ...numerics.arrays import Seed, count
+from ...numerics.arrays import Seed, count, one_of, positive
 from ..judging import Measured, judge, not_applicable
 from ..result import Result, Verdict
 from . import measuring
-from .mean_path import Descent, unmet_assumption
+from .descent import Descent, unmet_assumption
 
 _THEOREMS: dict[str, Any] = {
     "averaged": bounds.td_averaged_error,
@@ -55,10 +55,8 @@ def judge_iid_td(
     rng: Seed,
 ) -> Result:
     from ..claims import check_expectation
-    from ..claims.binomial import between
 
-    if rule not in _THEOREMS:
-        raise ValueError(f'rule must be "averaged", "constant" or "decaying", not {rule!r}')
+    one_of(rule, tuple(_THEOREMS), "rule")
     if step_size is not None and rule != "constant":
         raise ValueError(f'the rule "{rule}" sets its own steps; step_size needs rule="constant"')
     theorem, steps, gap = _THEOREMS[rule], count(steps, "steps"), 1 - problem.mdp.gamma
@@ -69,19 +67,15 @@ def judge_iid_td(
     if rule == "averaged":
         schedule = algorithms.Schedule(1 / sqrt(steps))
     elif rule == "constant":
-        schedule = algorithms.Schedule(
-            gap / 8 if step_size is None else between(step_size, "step_size", 0, np.inf)
-        )
+        schedule = algorithms.Schedule(gap / 8 if step_size is None else positive(step_size, "step_size"))
         inputs |= {"step_size": schedule.scale, "eigenvalue": descent.eigenvalue}
     else:
         pull = gap * descent.eigenvalue
         schedule = algorithms.Schedule.harmonic(2 / pull, 16 / (gap * pull))
         inputs |= {"eigenvalue": descent.eigenvalue}
     if 8 * (first := schedule(0)) > gap * (1 + 1e-12):
-        remedy = f"That takes {ceil(64 / gap**2 - 1e-6):,} steps." * (rule == "averaged")
-        return not_applicable(
-            theorem, f"The step, {first:.4g}, is above (1−γ)/8 = {gap / 8:.4g}. {remedy}".strip()
-        )
+        remedy = f" That takes {ceil(64 / gap**2 - 1e-6):,} steps." if rule == "averaged" else ""
+        return not_applicable(theorem, f"The step, {first:.4g}, is above (1−γ)/8 = {gap / 8:.4g}.{remedy}")
 
     bound, known = theorem(**inputs), float(descent.distance(descent.start))
     quantity = "squared L2(μ) error of the mean" if rule == "averaged" else "‖θ − θ*‖²"
@@ -92,14 +86,8 @@ def judge_iid_td(
         theta = algorithms.td(problem.mdp, problem.policy, problem.features, rng=rng, **learner).parameters[0]
         return float((descent.error if rule == "averaged" else descent.distance)(theta)), bound
 
-    options: dict[str, Any] = {
-        "trials": runs,
-        "rng": rng,
-        "name": theorem.name,
-        "workers": 1,
-        "progress": False,
-    }
-    result = check_expectation(trial, known=known, error=descent.rounding(0, steps), **options)
+    options: dict[str, Any] = {"name": theorem.name, "known": known, "error": descent.rounding(0, steps)}
+    result = check_expectation(trial, trials=runs, rng=rng, workers=1, progress=False, **options)
     if result.verdict == Verdict.INCONCLUSIVE and _is_sure(descent, inputs):
         error = descent.rounding(result.measured, steps)
         sure = Measured(result.measured, error, None, quantity, known, "the first distance")

@@ -11,13 +11,14 @@ import rlbounds as rb
 from rlbounds.checks import GroundTruth, linear
 from rlbounds.checks.linear import (
     independent,
-    mean_path,
     measuring,
     pathwise,
     propagation,
     residual,
     sampled_td,
 )
+from rlbounds.checks.linear.descent import Descent, unmet_assumption, with_unit_features
+from rlbounds.checks.linear.trials import Trials
 from rlbounds.numerics.arrays import UNIT_ROUNDOFF
 
 GAMMA, FIRST, EYE = 0.6, [0, 0, 0], np.eye(3)
@@ -76,7 +77,7 @@ def claims(monkeypatch):
     def claim(self, theorem, trial, inputs, **rest):
         return SimpleNamespace(trial=trial, inputs=inputs, delta=self.delta, verdict="judged", **rest)
 
-    monkeypatch.setattr(measuring.Trials, "judge", claim)
+    monkeypatch.setattr(Trials, "judge", claim)
 
 
 def answering(monkeypatch, module, name, **fields):
@@ -160,6 +161,7 @@ def test_the_constants_of_a_stationary_path(claims, monkeypatch):
         expected | {"feature_bound": LONGEST, "reward_max": 3, "gamma": GAMMA, "delta": 0.05}
     )
     assert claim.trial(None)[0] == close(size([7.5, -7.5, 1] - V, MU))
+    assert (claim.known, claim.error) == close((abs(V).max(), allowance(V, MU)))
     assert linear.check_lstd(MODEL, PHI, FIRST, n - 1).verdict == "not applicable"
 
 
@@ -212,6 +214,12 @@ def test_residual_iteration_takes_the_worst_constants_over_policies(claims):
     assert (inputs["iterations"], inputs["delta"]) == (20, 0.05)
 
 
+def test_the_loss_of_a_sampled_run_is_allowed_the_error_of_a_loss(claims):
+    truth = GroundTruth(MODEL)
+    error = truth.optimal.error + truth.evaluate(truth.optimal.policy).error
+    assert linear.check_brm_pi(MODEL, PHI).error == close(2 * error)
+
+
 def test_the_mean_path_is_followed_step_by_step():
     start, goal = np.array([3.0, -2]), fixed_point(MU)
     path = [start]
@@ -229,18 +237,18 @@ def test_the_mean_path_is_followed_step_by_step():
 
 
 def test_the_rounding_of_a_squared_distance():
-    descent = mean_path.Descent(problem(), np.array([3.0, 4]), np.array([0, 2.0]))
+    descent = Descent(problem(), np.array([3.0, 4]), np.array([0, 2.0]))
     slack = 640 * UNIT_ROUNDOFF * (5 + 2 + 3) * (7 + 2.5)
     assert (descent.rounding(9, 7), descent.rounding(0, 7)) == close((6 * slack, slack**2))
 
 
 @pytest.mark.parametrize(("length", "allowed"), [(1, True), (1 + 0.7e-12, True), (1 + 1.5e-12, False)])
 def test_features_may_pass_unit_length_only_by_rounding(length, allowed):
-    assert (mean_path.unmet_assumption(problem(None, np.full(3, length))) == "") == allowed
+    assert (unmet_assumption(problem(None, np.full(3, length))) == "") == allowed
 
 
 def test_rescaled_features_have_unit_length():
-    assert mean_path.with_unit_features(problem()).features == close(PHI / LONGEST)
+    assert with_unit_features(problem()).features == close(PHI / LONGEST)
 
 
 @pytest.mark.parametrize("rule", ["averaged", "constant", "decaying"])
@@ -282,7 +290,7 @@ def test_a_step_above_the_limit_is_refused_with_the_steps_needed():
 )
 def test_td_is_sure_only_at_rest(variance, distance, sure):
     inputs = {"variance": variance, "initial_distance": distance, "gamma": GAMMA}
-    assert sampled_td._is_sure(mean_path.Descent.of(problem(), None), inputs) == sure
+    assert sampled_td._is_sure(Descent.of(problem(), None), inputs) == sure
 
 
 def test_the_error_of_a_limit_and_what_is_known_of_it():
@@ -295,6 +303,7 @@ def test_the_error_of_a_limit_and_what_is_known_of_it():
         measuring.value_error(idle, SimpleNamespace(values=np.array([x]), condition=1)) for x in (0.0, -1.0)
     ]
     assert [error.known for error in found] == [2, inf]
+    assert found[1].error == close(64 * 9 * UNIT_ROUNDOFF * (2 + 1 + 1) * (1 + 2))
 
 
 def test_a_weighted_loss_and_its_allowances():
@@ -317,3 +326,45 @@ def test_a_run_is_judged_on_its_own_residuals_and_losses():
     assert published.inputs["residual"] == close(size(0.1 * L[:, 0], SKEWED))
     assert sharp.inputs["initial_loss"] == close((best - V).max())
     assert (sharp.iteration, sharp.measured) == pytest.approx((1, size(best - own, MU)))
+
+
+def test_each_residual_is_allowed_one_backup_of_rounding(monkeypatch):
+    seen = []
+    monkeypatch.setattr(propagation, "running_largest", lambda sizes: seen.extend(sizes) or [0, 0])
+    run = SimpleNamespace(values=[V], policies=[FIRST, MODEL.greedy(V)])
+    linear.check_residual_propagation(MODEL, run)
+    assert seen[0].error == close(GroundTruth(MODEL).rounding(V))
+
+
+def test_each_step_of_the_mean_path_is_allowed_its_own_rounding():
+    descent = Descent.of(problem(), None)
+    for row in linear.check_mean_path(MODEL, PHI, FIRST, 100):
+        assert row.error == close(descent.rounding(row.measured, 100) + 32 * UNIT_ROUNDOFF * row.bound)
+
+
+def test_td_that_is_not_random_is_allowed_the_rounding_of_its_distance():
+    idle = rb.MDP([[1]], [1], gamma=0.5), [1], [0]
+    row = linear.check_iid_td(*idle, 10, rule="constant", runs=30, rng=0)
+    rounding = Descent.of(measuring.discounted_problem(*idle, None), None).rounding(row.measured, 10)
+    assert row.error == close(rounding + 32 * UNIT_ROUNDOFF * row.bound)
+
+
+@pytest.mark.parametrize(("share", "sure"), [(0.9, True), (1, True), (1.1, False)])
+def test_rest_ends_at_the_rounding_of_one_step(share, sure):
+    descent = Descent.of(problem(), None)
+    inputs = {"variance": share * descent.rounding(0, 1), "initial_distance": 0, "gamma": GAMMA}
+    assert sampled_td._is_sure(descent, inputs) == sure
+
+
+@pytest.mark.parametrize(("tilt", "verdict"), [(0.9e-9, "holds"), (1.1e-9, "not applicable")])
+def test_weights_are_stationary_within_a_billionth(tilt, verdict):
+    swap = rb.MDP([[0, 1], [1, 0]], [1, 0], gamma=0.5)
+    assert linear.check_td_limit(swap, [1, 3], [0, 0], weights=[1, 1 + tilt]).verdict == verdict
+
+
+@pytest.mark.parametrize(("share", "singular"), [(0.9, True), (1.1, False)])
+def test_a_system_is_singular_up_to_its_rounding(share, singular):
+    # φ(s)(φ(s) − γφ(s′)) is 1 − 2γ in the only state with weight.
+    mdp = rb.problems.two_state(gamma=(1 - share * 64 * 9 * UNIT_ROUNDOFF) / 2)
+    row = linear.check_iid_estimate(mdp, [1, 2], [0, 0], 1, weights=[1, 0])
+    assert ("singular" in row.reason) == singular

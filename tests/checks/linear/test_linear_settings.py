@@ -19,6 +19,8 @@ from rlbounds.checks.linear import (
     runs,
     sampled_td,
 )
+from rlbounds.checks.linear.descent import Descent
+from rlbounds.checks.linear.trials import Trials
 from rlbounds.checks.result import Result
 from rlbounds.checks.stage import Setup
 
@@ -61,6 +63,33 @@ def test_stages_run_up_to_their_limits(states, successors, dimension, count):
 )
 def test_values_may_reach_their_limits(value, runs_):
     assert ("TD limits" in stages(rb.MDP([[1]], [value / 4], gamma=0.75))) == runs_
+
+
+@pytest.mark.parametrize(
+    ("size", "usable"), [(0.9e-100, False), (1e-100, True), (1e100, True), (1.1e100, False)]
+)
+def test_one_problem_has_the_same_limits_on_values_and_on_features(size, usable):
+    for reward, feature, named in [(-size / 4, 1, "rewards"), (1, -size, "features")]:
+        problem = measuring.discounted_problem(rb.MDP([[1]], [reward], gamma=0.75), [feature], [0], None)
+        why = measuring.unusable(problem)
+        assert (why == "") if usable else (f"rescale the {named}" in why)
+
+
+@pytest.mark.parametrize(("reward", "feature"), [(1e-200, 1), (1e200, 1), (1, 1e-200), (1, 1e200)])
+def test_no_verdict_rests_on_a_square_that_left_the_floats(reward, feature):
+    mdp, features = rb.MDP(np.full((2, 2), 0.5), [reward, 0], gamma=0.5), feature * np.array([1, 0.5])
+    checks = linear.check_iid_td, linear.check_lstd_path, linear.check_lstd, linear.check_sampled_brm
+    rows = [check(mdp, features, [0, 0], 300) for check in checks]
+    rows += linear.check_mean_path(mdp, features, [0, 0], 300)
+    rows += [check(mdp, features, 300) for check in (linear.check_lspi, linear.check_brm_pi)]
+    assert all(row.verdict == "not applicable" and "rescale" in row.reason for row in rows)
+    setup = Setup(rb.GroundTruth(mdp), Projection(features[:, None]), 1, None, np.random.default_rng(0))
+    assert list(linear.stages(setup)) == ["linear limits"]
+
+
+def test_a_run_on_action_values_is_refused():
+    with pytest.raises(ValueError, match="state values"):
+        linear.check_residual_propagation(COIN, rb.algorithms.lspi_q(COIN, np.eye(2), 10, rng=0))
 
 
 def test_the_default_runs_have_their_stated_settings(monkeypatch):
@@ -160,7 +189,7 @@ def test_concentrability_takes_the_terms_that_are_cheap(monkeypatch, states, ent
 @pytest.mark.parametrize("check", [linear.check_lstd_path, linear.check_lstd])
 def test_lstd_is_run_without_traces(monkeypatch, check):
     seen = calls(monkeypatch, pathwise, "path_estimator")
-    calls(monkeypatch, measuring.Trials, "judge")
+    calls(monkeypatch, Trials, "judge")
     check(COIN, np.eye(2), [0, 0], 10**12)
     assert seen[0][1] == 0
 
@@ -168,12 +197,12 @@ def test_lstd_is_run_without_traces(monkeypatch, check):
 @pytest.mark.parametrize("delta", [0, 1])
 def test_delta_is_a_probability(delta):
     with pytest.raises(ValueError, match="delta"):
-        measuring.Trials.of(delta, None, 0)
+        Trials.of(delta, None, 0)
 
 
 @pytest.mark.parametrize(("bound", "advised"), [(0.5, False), (2, True)])
 def test_only_a_vacuous_bound_points_to_another(bound, advised):
-    row = measuring.Trials(0.5, 20, 0).judge(
+    row = Trials(0.5, 20, 0).judge(
         rb.bounds.lstd_error, lambda rng: (0, bound), {}, known=1, error=0, usable="x"
     )
     assert row.reason.endswith("x is the usable bound.") == advised
@@ -199,7 +228,7 @@ def test_a_singular_system_is_named():
 
 def test_rounding_does_not_lift_the_eigenvalue_above_one():
     problem = measuring.discounted_problem(rb.MDP([[1]], [1], gamma=0.5), [1 + 1e-13], [0], None)
-    assert mean_path.Descent.of(problem, None).eigenvalue == 1
+    assert Descent.of(problem, None).eigenvalue == 1
 
 
 def test_features_of_states_that_are_never_reached_do_not_count():
@@ -222,7 +251,7 @@ def test_a_loss_is_a_root_mean_square():
 @pytest.mark.parametrize("check", [linear.check_sampled_brm, linear.check_brm_pi])
 def test_exactly_the_least_sample_is_enough(monkeypatch, check):
     monkeypatch.setattr(rb.bounds, "sampled_brm_size", lambda **_: 1e15)
-    calls(monkeypatch, measuring.Trials, "judge")
+    calls(monkeypatch, Trials, "judge")
     arguments = (COIN, np.ones(2), [0, 0])[: 3 if check is linear.check_sampled_brm else 2]
     assert check(*arguments, 10**15) is ROW
     assert check(*arguments, 10**15 - 1).verdict == "not applicable"
@@ -239,12 +268,12 @@ def test_td_that_cannot_be_judged_leaves_a_note(monkeypatch):
 @pytest.mark.parametrize(("gamma", "sure"), [(0, True), (0.5, False)])
 def test_the_next_state_matters_only_with_a_discount(gamma, sure):
     fork = rb.MDP([[0, 0.5, 0.5], [0, 1, 0], [0, 0, 1]], [1, 0, 0], gamma=gamma)
-    descent = mean_path.Descent.of(measuring.discounted_problem(fork, [1, 0, 0.5], [0] * 3, [1, 0, 0]), None)
+    descent = Descent.of(measuring.discounted_problem(fork, [1, 0, 0.5], [0] * 3, [1, 0, 0]), None)
     assert sampled_td._is_sure(descent, descent.inputs | {"variance": 1}) == sure
 
 
 def test_a_distance_above_rounding_is_not_rest():
-    descent = mean_path.Descent.of(measuring.discounted_problem(COIN, np.eye(2), [0, 0], None), None)
+    descent = Descent.of(measuring.discounted_problem(COIN, np.eye(2), [0, 0], None), None)
     assert not sampled_td._is_sure(descent, {"variance": 0, "initial_distance": 1e-9, "gamma": 0.75})
 
 
@@ -252,7 +281,8 @@ def test_the_mean_of_td_is_allowed_only_the_square_of_its_rounding(monkeypatch):
     asked = []
     monkeypatch.setattr(claims, "check_expectation", lambda trial, error, **_: asked.append(error) or ROW)
     linear.check_iid_td(COIN, np.eye(2), [0, 0], 10, rule="constant")
-    assert 0 < asked[0] < 1e-20
+    descent = Descent.of(measuring.discounted_problem(COIN, np.eye(2), [0, 0], None), None)
+    assert 0 < asked[0] == descent.rounding(0, 10) < 1e-20
 
 
 def test_td_without_rewards_rests_at_zero():

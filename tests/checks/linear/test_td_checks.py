@@ -86,7 +86,7 @@ def test_td_steps_test_their_assumptions():
         check_iid_td(weather(), UNIT, STAY, 999, rule="fast")
     with pytest.raises(ValueError, match="sets its own steps"):
         check_iid_td(weather(), UNIT, STAY, 999, step_size=0.01)
-    with pytest.raises(ValueError, match="gamma below 1"):
+    with pytest.raises(ValueError, match="gamma < 1"):
         check_td_limit(walk(), np.eye(7), np.zeros(7, int))
 
 
