@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ... import algorithms, bounds
-from ...numerics.arrays import UNIT_ROUNDOFF, Floats, Seed, count
+from ...numerics.arrays import UNIT_ROUNDOFF, Floats, Seed, count, positive
 from ..judging import Measured, largest
 from ..result import Result
 from .noise import vanishes
-from .quantities import Model, occupancy_mean, standing, truth_of
+from .quantities import Model, length, occupancy_mean, standing, truth_of
 
 _NUDGE = 1e-4
 
@@ -43,8 +43,8 @@ def check_gradient(
     their step. Allow a ``tolerance`` for a gradient from single precision.
     """
     truth, generator = truth_of(model), np.random.default_rng(rng)
-    if not tolerance >= 0:
-        raise ValueError(f"tolerance cannot be negative, and is {tolerance!r}")
+    if tolerance != 0:
+        positive(tolerance, "a tolerance other than 0")
     family = algorithms.SoftmaxPolicy(truth.mdp, features)
     point = family.as_theta(theta)
     if gradient is None:
@@ -66,5 +66,5 @@ def check_gradient(
         error = abs(coarse.value - fine.value) + coarse.error + 2 * fine.error
         gaps.append(Measured(abs(float(np.vdot(claimed, direction)) - fine.value), error))
     gap = largest(gaps)._replace(quantity="gap to finite differences")
-    remark = f"The gradient's norm is {np.linalg.norm(claimed):.6g}."
+    remark = f"The gradient's norm is {length(claimed):.6g}."
     return vanishes("policy_gradient", gap, remark, tolerance)

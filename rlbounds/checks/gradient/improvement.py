@@ -5,13 +5,12 @@ from numpy.typing import ArrayLike
 from scipy.special import kl_div
 
 from ... import algorithms, bounds
-from ...mdp.scales import reward_range
 from ...numerics.arrays import UNIT_ROUNDOFF, Floats, count, positive
 from ..judging import Measured, along_run, compare, judge, not_applicable
 from ..result import Result
 from ..truth import GroundTruth
 from .noise import above_noise
-from .quantities import Model, occupancy_mean, standing, truth_of
+from .quantities import Model, occupancy_mean, scales, standing, truth_of
 
 
 def check_surrogate(model: Model, policy: ArrayLike, new_policy: ArrayLike) -> list[Result]:
@@ -64,15 +63,15 @@ def check_cpi(
     With ``advantage``, also the number of steps whose mean advantage was at least that.
     """
     truth = truth_of(model)
+    level = None if advantage is None else positive(advantage, "advantage")
     run = algorithms.cpi(truth.mdp, count(iterations, "iterations"), mixing=mixing, start=start)
-    scales, along = {"gamma": truth.gamma, "reward_range": reward_range(truth.mdp)}, {}
+    shared, along = scales(truth), {}
     for k in range(len(run.mixing)):
-        inputs = {"advantage": float(run.advantages[k]), "mixing": float(run.mixing[k]), **scales}
+        inputs = {"advantage": float(run.advantages[k]), "mixing": float(run.mixing[k]), **shared}
         along[k + 1] = _conservative_step(truth, run.policies[k], run.policies[k + 1], inputs)
-    if advantage is None:
+    if level is None:
         return [along_run(along)]
-    level = positive(advantage, "advantage")
-    if mixing is not None or level * (1 - truth.gamma) ** 2 > 4 * truth.gamma * scales["reward_range"]:
+    if mixing is not None or level * (1 - truth.gamma) ** 2 > 4 * truth.gamma * shared["reward_range"]:
         why = "It needs the default mixing, and an advantage of at most 4γR/(1−γ)²."
         return [along_run(along), not_applicable(bounds.cpi_steps, why)]
     steps = Measured(
@@ -81,7 +80,7 @@ def check_cpi(
         known=len(along),
         known_as="the run's length",
     )
-    return [along_run(along), judge(bounds.cpi_steps, steps, {"advantage": level, **scales})]
+    return [along_run(along), judge(bounds.cpi_steps, steps, {"advantage": level, **shared})]
 
 
 def _conservative_step(truth: GroundTruth, before: Floats, after: Floats, inputs: dict[str, float]) -> Result:

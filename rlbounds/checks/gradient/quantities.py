@@ -1,12 +1,14 @@
 """What the policy-gradient theorems are stated in, each with its numerical error."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import norm
 
 from ...algorithms.gradient.flows import advantages
 from ...mdp import MDP, policies
+from ...mdp.scales import reward_range
 from ...numerics.arrays import UNIT_ROUNDOFF, Floats
 from ...solvers import occupancy
 from ..judging import Measured
@@ -17,6 +19,16 @@ Model = MDP | GroundTruth
 
 def truth_of(model: Model) -> GroundTruth:
     return model if isinstance(model, GroundTruth) else GroundTruth(model)
+
+
+def scales(truth: GroundTruth) -> dict[str, Any]:
+    """The inputs that every rate shares."""
+    return {"gamma": truth.gamma, "reward_range": reward_range(truth.mdp)}
+
+
+def length(gradient: Floats) -> float:
+    """The Euclidean norm. Unlike NumPy's, SciPy's takes no squares that could leave the floats."""
+    return float(norm(gradient.ravel()))
 
 
 class Standing(NamedTuple):

@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ... import algorithms, bounds
-from ...mdp.scales import reward_range
 from ...numerics.arrays import Floats, count
 from ..judging import Measured, along_run, judge, largest, not_applicable
 from ..result import Result
 from ..truth import GroundTruth
 from .noise import vanishes
-from .quantities import Model, largest_ratio, mismatch, occupancy_mean, standing, truth_of
+from .quantities import Model, largest_ratio, length, mismatch, occupancy_mean, scales, standing, truth_of
 
 
 def check_natural_gradient(
@@ -24,7 +23,7 @@ def check_natural_gradient(
     """The loss in the worst state, at each checkpoint."""
     truth = truth_of(model)
     run = _ascend(truth, iterations, "natural", step_size=step_size, checkpoints=checkpoints)
-    inputs = {"actions": truth.mdp.n_actions, "step_size": run.step_size, **_scales(truth)}
+    inputs = {"actions": truth.mdp.n_actions, "step_size": run.step_size, **scales(truth)}
     return along_run(
         {
             t: judge(bounds.npg_loss, truth.loss(run.policies[k]), {"iterations": t, **inputs})
@@ -85,7 +84,7 @@ def check_log_barrier(
     results = [judge(rate, truth.loss(run.best_policies[-1], "initial"), inputs)] if barrier is None else []
     logits, unit = np.log(np.maximum(run.policy, np.finfo(float).tiny)), weight / mdp.available.size
     pull = mdp.available - mdp.available.sum(axis=1, keepdims=True) * run.policy
-    size = np.linalg.norm(algorithms.policy_gradient(mdp, logits, initial=mu).gradient + unit * pull)
+    size = length(algorithms.policy_gradient(mdp, logits, initial=mu).gradient + unit * pull)
     if size > unit / 2:
         why = f"The gradient's norm, {size:.3g}, is still above λ/(2SA) = {unit / 2:.3g}."
         return [*results, not_applicable(rule, why)]
@@ -109,14 +108,11 @@ def check_softmax_gradient(
     if least_weight == 0:
         return [*results, not_applicable(bounds.softmax_gradient_loss, "sampling leaves out a state.")]
     least = run.least_probabilities[:, np.arange(mdp.n_states), truth.optimal.policy].min(axis=1)
-    shared = {"states": mdp.n_states, "mismatch": mismatch(truth, mu, mu), **_scales(truth)}
+    shared = {"states": mdp.n_states, "mismatch": mismatch(truth, mu, mu), **scales(truth)}
+    start_ratio = largest_ratio(mdp, mdp.initial, 0, mu)
     forms: list[tuple[Any, str, dict[str, Any]]] = [
         (bounds.softmax_gradient_loss, "all", {"least_weight": least_weight}),
-        (
-            bounds.softmax_gradient_loss_sharp,
-            "initial",
-            {"start_ratio": largest_ratio(mdp, mdp.initial, 0, mu)},
-        ),
+        (bounds.softmax_gradient_loss_sharp, "initial", {"start_ratio": start_ratio}),
     ]
     for theorem, over, own in forms:
         along = {}
@@ -136,14 +132,10 @@ def _steps(run: "algorithms.AscentRun") -> Iterator[tuple[int, int]]:
     return enumerate(run.iterations[1:].tolist(), 1)
 
 
-def _scales(truth: GroundTruth) -> dict[str, Any]:
-    return {"gamma": truth.gamma, "reward_range": reward_range(truth.mdp)}
-
-
 def _sizes(truth: GroundTruth, sampling: Floats) -> dict[str, Any]:
     mdp = truth.mdp
     ratio = mismatch(truth, mdp.initial, sampling)
-    return {"states": mdp.n_states, "actions": mdp.n_actions, "mismatch": ratio, **_scales(truth)}
+    return {"states": mdp.n_states, "actions": mdp.n_actions, "mismatch": ratio, **scales(truth)}
 
 
 def _uncovered(theorem: Any, ratio: Measured) -> Result:

@@ -1,5 +1,6 @@
 """Each allowance for rounding, term by term, on inputs whose errors are known."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -107,3 +108,41 @@ def test_the_default_check_of_the_gradient_draws_a_point_and_one_direction():
     twin.standard_normal((2, 3))
     twin.uniform(size=(2, 3))
     assert stream.random() == twin.random()
+
+
+def test_a_mismatch_has_the_error_of_the_occupancy(monkeypatch):
+    occupancy = SimpleNamespace(states=np.array([0.75, 0.25]), error=0.01)
+    monkeypatch.setattr(quantities, "occupancy", lambda *_: occupancy)
+    ratio = quantities.mismatch(rb.GroundTruth(APART), APART.initial, np.array([0.25, 0.75]))
+    assert ratio[:2] == pytest.approx((3, 0.04))
+
+
+def test_a_fall_in_value_is_allowed_the_errors_of_two_values(monkeypatch):
+    truth = rb.GroundTruth(APART)
+    monkeypatch.setattr(truth, "evaluate", lambda pi: replace(rb.evaluate(APART, pi), error=3e-6))
+    assert rates.check_softmax_gradient(truth, 2)[0].bound == pytest.approx(6e-6)
+
+
+def test_each_input_of_the_surrogate_carries_its_own_error(monkeypatch):
+    def mean(mdp, policy, by_state, error):
+        return Measured(0.5, error)
+
+    monkeypatch.setattr(improvement, "judge", lambda theorem, gap, inputs, **_: inputs)
+    monkeypatch.setattr(improvement, "occupancy_mean", mean)
+    first, second, _ = improvement.check_surrogate(APART, UNIFORM, [[0.5, 0.25, 0.25]] * 2)
+    error = quantities.standing(rb.GroundTruth(APART), UNIFORM).advantage_error
+    assert (first["state_advantage"].error, second["advantage_max"].error) == (error, error)
+    assert first["mean_distance"].error == 12 * U
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_the_norm_of_a_gradient_is_right_in_any_unit(unit):
+    mdp = rb.MDP([[[1], [1]]], [[unit, 0]], gamma=0)  # the gradient at the start is ±unit/4
+    assert f"norm is {unit / 8**0.5:.6g}." in identities.check_gradient(mdp, rng=0).reason
+    assert rates.check_log_barrier(mdp, 1, barrier=unit / 1000)[0].verdict == "not applicable"
+
+
+@pytest.mark.parametrize("tolerance", [-1, np.nan, np.inf, "0.1"])
+def test_a_tolerance_is_a_finite_number_from_zero(tolerance):
+    with pytest.raises(ValueError, match="tolerance"):
+        identities.check_gradient(APART, tolerance=tolerance)
