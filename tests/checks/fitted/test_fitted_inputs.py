@@ -17,7 +17,7 @@ from rlbounds.checks.fitted.weighted import state_loss
 from rlbounds.checks.judging import Measured, judge
 from rlbounds.checks.work import users_work
 from rlbounds.numerics.arrays import UNIT_ROUNDOFF
-from tests.fitted_models import LINE, weather_with_jumps
+from tests.fitted_models import LINE, masked_episodes, weather_with_jumps
 
 # Values lie in [−4, 8]. V* = (5.75, 4.25), and the worst policy has (−1.5, −2.5).
 COIN = rb.MDP(np.full((2, 2, 2), 0.5), [[2, 0], [-1, 0.5]], gamma=0.75, initial=[0.25, 0.75])
@@ -170,7 +170,9 @@ def test_only_the_bounds_with_a_crude_coefficient_say_so(monkeypatch):
     assert ["model is large" in row.reason for row in rows] == [True, True, False]
 
 
-@pytest.mark.parametrize(("error", "expected"), [(0.25, (5, 0.375, 6.75)), (4.875, (0, 10, -2.5))])
+@pytest.mark.parametrize(
+    ("error", "expected"), [(0.25, (5, 0.375, 6.75)), (4.75, (5, 4.875, -2.25)), (4.875, (0, 10, -2.5))]
+)
 def test_a_loss_carries_the_errors_of_both_solutions(monkeypatch, error, expected):
     truth = rb.GroundTruth(rb.MDP(COIN.P, COIN.R, gamma=0.75, initial=0))
     truth.optimal = replace(truth.optimal, values=np.array([5.75, 4.25]), error=error)
@@ -227,3 +229,29 @@ def test_the_loss_of_a_finite_class_carries_its_numerical_error(monkeypatch):
     monkeypatch.setattr(rb.GroundTruth, "loss", lambda *_: Measured(1.0, 0.25, known=7.0))
     _, loss = fitted.check_finite_fqi(COIN, GridTables(0, 1, 2), samples=10, **ONCE)
     assert (loss.measured, loss.error) == pytest.approx((1, 0.25))
+
+
+def test_a_steps_rounding_follows_its_target_too():
+    truth = rb.GroundTruth(COIN)
+    (work,) = users_work(truth, iterates=[[1e9, 1e9], [0, 0]], sampling=[1, 1])
+    (error,), _ = weighted._step_errors(truth, work, np.full(2, 0.5))
+    assert error.error == truth.rounding(COIN.bellman([1e9, 1e9]))
+
+
+def test_one_unseen_action_of_a_terminal_state_hides_an_error():
+    mdp = rb.MDP(COIN.P, COIN.R, gamma=0.5, terminal=[1])
+    (row,) = weighted_rows(mdp, q_iterates=[np.zeros((2, 2)), [[0, 0], [0, 1]]], sampling=[[1, 1], [1, 0]])
+    assert "terminal state" in row.reason
+
+
+def test_a_grid_counts_only_free_entries_and_starts_nearest_to_zero():
+    mdp, grid = masked_episodes(), GridTables(-2.25, 2.75, 6)  # three live states, with five pairs
+    on_states, on_pairs = (finite_class._describe(mdp, grid, np.ones(shape)) for shape in (4, (4, 2)))
+    assert (on_states.size, on_pairs.size) == (6**3, 6**5)
+    assert on_states.start.tolist() == [-0.25] * 4
+
+
+def test_a_listed_class_starts_from_its_first_member_and_ignores_missing_actions():
+    mdp = rb.MDP(np.ones((1, 2, 1)), [[1, 0]], gamma=0.5, available=[[True, False]])
+    own = finite_class._describe(mdp, FiniteClass([[[2, 9]], [[0, 9]]]), np.array([[1.0, 0]]))
+    assert (own.inherent_error, own.start.tolist(), own.high) == (1, [[2, 9]], 9)  # T0 = 1 and T2 = 2
