@@ -1,9 +1,11 @@
 """Tables and JSON on standard output. Labels are printed as text, never as markup or control codes."""
 
 import json
+import sys
 from collections.abc import Iterable, Sequence
+from io import TextIOWrapper
 from math import isfinite, isnan
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from rich import box
@@ -23,6 +25,8 @@ def _text(value: Any, digits: int) -> Text:
 
 
 def _console() -> Console:
+    # A pipe on Windows has no γ, and a label may hold any character.
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     return Console() if Console().is_terminal else Console(width=_PIPE_WIDTH)
 
 

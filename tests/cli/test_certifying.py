@@ -15,7 +15,7 @@ LOG = (
 def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "log.csv").write_text(LOG)
-    return lambda line: CliRunner().invoke(
+    return lambda line, charset="utf-8": CliRunner(charset).invoke(
         app, f"certify log.csv --gamma 0.5 {line}".split(), catch_exceptions=False
     )
 
@@ -73,6 +73,11 @@ def test_bad_input_exits_with_2(run, line, message):
     result = run(f"--reward-range {line}")
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_output_that_is_not_unicode_gets_escapes(run):
+    result = run("--reward-range 0 1", charset="cp1252")
+    assert (result.exit_code, r"\u03b3 = 0.5" in result.stdout) == (0, True)
 
 
 def test_the_sign_of_a_power_applies_last(run):
