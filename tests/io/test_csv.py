@@ -86,6 +86,7 @@ def test_ordinary_forms_give_the_same_model(load, form):
         ("Title\n\n" + CLEAN.replace("4\n", "4\n\n").replace("-8", ""), "line 6: reward is blank"),
         (CLEAN.replace("0.25", "0,25"), "line 3 has 6 cells"),
         (HEADER.replace("\n", ",\n") + "0,0,0,1,2,5\n", "line 2 has '5'"),
+        (HEADER.replace("\n", ",\n") + "0,0,0,1,2,True\n", "line 2 has 'True'"),
         (CLEAN.replace("0.25", "01-Apr"), "line 3: probability is '01-Apr'"),
         (CLEAN.replace("-8", "nan"), "line 3: reward is 'nan'"),
         (CLEAN.replace("-8", "1e999"), "line 3: reward is '1e999'"),

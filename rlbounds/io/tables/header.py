@@ -24,7 +24,7 @@ SPELLINGS = {
 LABELS = ("state", "action", "next_state")
 FLAGS = ("terminated", "truncated")
 _COLUMN = {spelling: column for column, spellings in SPELLINGS.items() for spelling in spellings}
-_ROW_NUMBERS = re.compile(r"|#|index|Unnamed: \d+|__index_level_\d+__")
+_ROW_NUMBERS = re.compile(r"|#|index|Unnamed: 0|__index_level_\d+__")
 _DELIMITERS = ",;\t|"
 _HEAD_CHARACTERS, _HEAD_LINES = 65_536, 200
 

@@ -32,8 +32,8 @@ def _locate(header: Header, row: int) -> str:
 
 
 def _require_titles(header: Header, cells: list[Column]) -> None:
-    """A header that ends in a delimiter must not hide the cell that a decimal comma pushed to the right."""
-    row = None if header.titles[-1] else first_match(cells[-1], r"^-?[\d.]+$")
+    """A header that ends in a delimiter must not hide a flag, or a cell that a decimal comma pushed right."""
+    row = None if header.titles[-1] else first_match(cells[-1], r"(?i)^(-?[\d.]+|true|false)$")
     if row is not None:
         raise ValueError(
             f"{_locate(header, row)} has {cells[-1][row].as_py()!r:.60} in a last column with no name. "
