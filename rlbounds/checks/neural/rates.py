@@ -64,7 +64,7 @@ def check_neural_q_learning(
     acting: dict[str, Any] = {} if "exploration" in options else {"behaviour": policies.uniform(mdp)}
     q_star, tables = GroundTruth(mdp).optimal.q, []
     for k, m in [(k, sizes[-1]) for k in lengths] + [(lengths[-1], m) for m in sizes[:-1]]:
-        varied = {"steps": k, "width": m, "step_size": scale / sqrt(k)}
+        varied: dict[str, Any] = {"steps": k, "width": m, "step_size": scale / sqrt(k)}
         learnt = neural_q_learning(mdp, features, runs=n, rng=generator, **acting | options | varied)
         found = {"measured": learnt.trajectory_error(q_star), "diverged": learnt.diverged}
         tables.append(pd.DataFrame({"steps": k, "width": m, "run": range(n), **found}))
