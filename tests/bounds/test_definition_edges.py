@@ -138,3 +138,27 @@ def test_large_negative_integers_are_exact_too():
     shifted = Bound(lambda x: (x + 2.0**-60) - x)
     assert shifted(x=-(2**40)) == 0
     assert shifted(x=-(2**40) - 1) == 2.0**-60
+
+
+def test_one_large_integer_among_small_ones_stays_exact():
+    assert Bound(lambda n: n % 2)(n=[4, 2**60 + 1]).tolist() == [0, 1]
+
+
+def test_precision_follows_the_longest_argument():
+    assert Bound(lambda x, y: ((y + x) - y) / x)(x=Fraction(1, 2**1000), y=Fraction(1)) == 1
+
+
+def test_the_math_module_gets_the_result_of_exact_arithmetic():
+    assert Bound(lambda x: math.log2((1 + x) - 1))(x=Fraction(1, 2**100)) == -100
+
+
+def test_a_stacked_vector_is_computed_in_floats_like_a_single_one():
+    lost = Bound(lambda differences: np.sum(differences) - 1)
+    assert lost(differences=[[1, 2.0**-60]]).tolist() == [lost(differences=[1, 2.0**-60])] == [0]
+
+
+def test_only_a_rate_without_its_constant_is_told_that_it_is_a_rate():
+    with pytest.raises(ValueError, match=r"is missing n$"):
+        Bound(lambda n, constant: constant / n, kind="rate")(constant=1)
+    with pytest.raises(ValueError, match=r"is missing constant$"):
+        Bound(lambda n, constant: constant / n)(n=1)

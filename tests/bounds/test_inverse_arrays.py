@@ -135,11 +135,11 @@ def test_the_edge_of_a_condition_at_the_top_decides_the_crossing():
     def window(x):
         return 1.0 * ((x > 3) & (x < 1030))
 
-    edge = [Condition("x ≤ 1040", lambda x: x <= 1040)]
+    edge = [Condition("x ≤ 1039", lambda x: x <= 1039)]
     assert solve(window, COUNT, [0.4, 0.6], conditions=edge) == [1030, 1030]
 
 
-@pytest.mark.parametrize(("differences", "norms"), [([3, 4], [5, 5]), ([[3, 4], [5, 12]], [5, 13])])
+@pytest.mark.parametrize(("differences", "norms"), [([2, 3, 6], [7, 7]), ([[3, 4], [5, 12]], [5, 13])])
 def test_a_vector_is_shared_and_a_stack_is_taken_apart(differences, norms, alone):
     found = bounds.azuma_tail_one_sided.solve_for(
         "deviation", target=np.exp([-2, -4.5]), differences=differences
@@ -155,3 +155,8 @@ def test_a_domain_of_one_or_two_counts(high, answer):
 
 def test_no_targets_give_no_answers():
     assert solve(lambda x: x, COUNT, []) == []
+
+
+def test_no_value_at_the_last_count_alone_leaves_the_one_before_to_decide():
+    values = [0, 1, 0, math.nan]
+    assert solve(lambda x: values[int(x)], Parameter(low=0, high=3, count=True), [0.4, 0.6]) == [2, 2]

@@ -145,3 +145,8 @@ def test_a_rising_bound_that_floats_keep_below_its_limit_is_settled_exactly(last
     # Floats lose x = 2⁻⁵⁵ beside 1. Exactly, the value at n = last is 2⁻⁵⁵ − 2⁻⁵⁶.
     bound = Bound(lambda n, x: (1 + x) - 1 - 0.5 ** (n + 56 - last))
     assert bound.solve_for("n", target=2.0**-56, x=2.0**-55) == last
+
+
+@pytest.mark.parametrize("bits", [40, 44, 48, 56, 64, 96, 128, 256, 512])
+def test_the_scan_visits_huge_counts(bits):
+    assert solve(pit(2**bits, 2**bits), COUNT, 0.5) == 2**bits
