@@ -6,6 +6,7 @@ from math import prod
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from .seeds import MAX_POINTS
 
@@ -46,7 +47,8 @@ def _axis(name: str, values: Any) -> Sequence[Any]:
         raise ValueError(f"grid[{name!r}] is a set, whose order can change between runs; pass a list")
     if isinstance(values, np.ndarray) and values.ndim <= 1:
         values = values.tolist()
-    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+    single = isinstance(values, str | bytes | Mapping | pd.DataFrame) or hasattr(values, "tocsr")
+    if single or not isinstance(values, Iterable):
         return [values]
     axis = values if isinstance(values, Sequence) else list(values)
     if not axis:

@@ -63,6 +63,13 @@ def test_another_sweep_is_refused(path, change, words):
     assert path.read_bytes() == before
 
 
+def test_the_last_trial_must_repeat_to_nine_digits(path):
+    rb.sweep(lambda rng: 1e-20, rng=0, checkpoint=path)
+    assert rb.sweep(lambda rng: 1e-20 * (1 + 0.9e-9), rng=0, checkpoint=path).measured[0] == 1e-20
+    with pytest.raises(ValueError, match="another trial"):
+        rb.sweep(lambda rng: 1e-20 * (1 + 1.1e-9), rng=0, checkpoint=path)
+
+
 def test_other_files_and_versions_are_left_alone(path):
     later = json.dumps({"format": "rlbounds sweep checkpoint", "version": 2}).encode()
     for text, words in (

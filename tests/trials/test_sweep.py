@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
+from scipy.sparse import csr_array
 
 import rlbounds as rb
 from rlbounds.trials import TrialError, replay, schedule
@@ -140,3 +141,9 @@ def test_results_that_change_shape_cancel_the_workers_quietly():
 def test_bad_arguments(options, words):
     with pytest.raises(ValueError, match=words):
         rb.sweep(lambda rng, **settings: 0, **options)
+
+
+@pytest.mark.parametrize("build", [pd.DataFrame, csr_array])
+def test_a_table_or_a_sparse_matrix_is_one_fixed_setting(build):
+    table = build(np.eye(3))
+    assert rb.sweep(lambda rng, data: data is table, {"data": table}).measured.tolist() == [True]
