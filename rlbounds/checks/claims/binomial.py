@@ -7,6 +7,7 @@ from typing import Any
 
 from scipy.special import betainc, betainccinv, betaincinv, ndtri
 
+from ...numerics.arrays import positive
 from ..result import Verdict
 
 LEVEL = 0.001
@@ -18,9 +19,13 @@ _MOST_TRIALS_NAMED = 10**12
 
 def between(value: Any, name: str, low: float, high: float) -> float:
     """``value`` as a float, strictly between ``low`` and ``high``."""
-    if not isinstance(value, Real) or not low < float(value) < high:
+    if isinstance(value, bool) or not isinstance(value, Real) or not low < float(value) < high:
         raise ValueError(f"{name} must be a number above {low:g} and below {high:g}, not {value!r}")
     return float(value)
+
+
+def checked_level(level: Any) -> float:
+    return between(level, "level", 0, 0.5)
 
 
 def failure_limits(failures: float, trials: int, level: float = LEVEL) -> tuple[float, float]:
@@ -31,7 +36,7 @@ def failure_limits(failures: float, trials: int, level: float = LEVEL) -> tuple[
     """
     if not 0 <= failures <= trials:
         raise ValueError(f"failures must be from 0 to trials, {trials}, not {failures!r}")
-    between(level, "level", 0, 0.5)
+    checked_level(level)
     lower = betaincinv(failures, trials - failures + 1, level) if failures else 0.0
     upper = betainccinv(failures + 1, trials - failures, level) if failures < trials else 1.0
     return float(lower), float(upper)
@@ -52,6 +57,11 @@ def refuting_failures(trials: int, delta: float, level: float = LEVEL) -> int:
     return bisect_left(range(trials + 1), True, key=lambda k: failure_limits(k, trials, level)[0] > delta)
 
 
+def fewest_trials(delta: float, level: float) -> int:
+    """With which a claim holds, if none of them fails."""
+    return ceil(log(level) / log1p(-delta))
+
+
 def default_trials(delta: float, level: float = LEVEL) -> int:
     """Enough trials to settle a claim 99 times in 100 if it fails half as often as δ, or twice as often.
 
@@ -60,7 +70,8 @@ def default_trials(delta: float, level: float = LEVEL) -> int:
     >>> default_trials(0.05)
     1700
     """
-    if between(delta, "delta", 0, float("inf")) >= 1:
+    checked_level(level)
+    if positive(delta, "delta") >= 1:
         return 100
     good, bad = delta / 2, min(2 * delta, (1 + delta) / 2)
     trials = ceil(max(_normal_trials(rate, delta, level) for rate in (good, bad)) / 2)
@@ -78,7 +89,7 @@ def default_trials(delta: float, level: float = LEVEL) -> int:
 def what_would_settle(failures: int, trials: int, delta: float, level: float) -> str:
     rate = failures / trials
     if not failures:
-        return f"It would hold after {ceil(log(level) / log1p(-delta)):,} trials without a failure."
+        return f"It would hold after {fewest_trials(delta, level):,} trials without a failure."
 
     def settles(n: int) -> bool:
         return count_verdict(min(rate * n, n), n, delta, level) != Verdict.INCONCLUSIVE

@@ -13,7 +13,7 @@ from ...trials import sweep
 from ...trials.blocks import Trial
 from ...trials.seeds import root_seed
 from ..result import Verdict
-from .binomial import LEVEL, between, count_verdict, default_trials, failure_limits
+from .binomial import LEVEL, between, checked_level, count_verdict, default_trials, failure_limits
 from .sample import Sample
 
 _BISECTIONS = 8
@@ -70,7 +70,7 @@ def sample_complexity(
     epsilon, delta = between(epsilon, "epsilon", -inf, inf), between(delta, "delta", 0, 1)
     start = count(start, "start")
     limit = count(limit, "limit", start)
-    share = between(level, "level", 0, 0.5) / ((limit // start).bit_length() + 1 + 3 * _BISECTIONS)
+    share = checked_level(level) / ((limit // start).bit_length() + 1 + 3 * _BISECTIONS)
     size = default_trials(delta, share) if trials is None else count(trials, "trials")
     root, probes = root_seed(rng), dict[int, _Probe]()
 

@@ -10,8 +10,9 @@ import pandas as pd
 from ...numerics.arrays import Seed, count, finite_array
 from ...trials import sweep
 from ...trials.blocks import Trial
+from ...trials.grid import grid_points
 from ..result import Result, Verdict
-from .binomial import LEVEL, between
+from .binomial import LEVEL, checked_level
 from .means import bounded_limits, student_limits
 from .sample import Sample, naming, require_allowances
 
@@ -52,7 +53,9 @@ def check_expectation(
     'holds'
     """
     require_allowances(known, error)
-    between(level, "level", 0, 0.5)
+    checked_level(level)
+    if len(grid_points(running.get("grid"))) > 1:
+        raise ValueError("check_expectation judges one mean; call it once for each setting of the grid")
     ends = None if value_range is None else finite_array(value_range, "value_range")
     if ends is not None and (ends.shape != (2,) or ends[0] >= ends[1]):
         raise ValueError(f"value_range must be (low, high) with low below high, not {value_range!r}")
@@ -80,10 +83,8 @@ def check_expectation(
     elif upper <= bound + slack:
         verdict, remark = Verdict.HOLDS, ""
     elif attained:
-        verdict, remark = (
-            Verdict.INCONCLUSIVE,
-            "If the bound is attained, no number of trials will settle it.",
-        )
+        verdict = Verdict.INCONCLUSIVE
+        remark = "If the bound is attained, no number of trials will settle it."
     else:
         radius = upper - measured if measured < bound else measured - lower
         needed = ceil(trials * min(radius / abs(measured - bound), 1e9) ** 2)

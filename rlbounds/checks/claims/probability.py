@@ -2,21 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from math import ceil, inf, nan
+from math import inf, nan
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...numerics.arrays import Ints, Seed
+from ...numerics.arrays import Ints, Seed, positive
 from ...trials import sweep
 from ...trials.blocks import Trial
 from ...trials.grid import Grid, Settings, grid_points
 from ...trials.table import setting_names, settings_at
 from ..result import Result, Verdict
 from . import binomial
-from .binomial import LEVEL, between
-from .sample import ROUNDING, Sample, column, require_allowances
+from .binomial import LEVEL, checked_level
+from .sample import ROUNDING, Sample, column, quantile_rank, require_allowances
 
 _WORST_FIRST = (Verdict.VIOLATED, Verdict.INCONCLUSIVE, Verdict.HOLDS, Verdict.VACUOUS)
 _SUMMARY = (
@@ -78,9 +78,9 @@ def check_claim(
     ('holds', 1700, True)
     """
     points = grid_points(grid)
-    deltas = {between(point.get("delta") if delta is None else delta, "delta", 0, inf) for point in points}
+    deltas = {positive(point.get("delta") if delta is None else delta, "delta") for point in points}
     require_allowances(known, error)
-    share = between(level, "level", 0, 0.5) / len(points)
+    share = checked_level(level) / len(points)
     trials = max(binomial.default_trials(d, share) for d in deltas) if trials is None else trials
     frame = sweep(trial, points, trials=trials, rng=rng, **running)
     return check_sweep(frame, delta=delta, known=known, error=error, level=level, name=name)
@@ -107,7 +107,7 @@ def check_sweep(
         raise ValueError(f"the table has no column {missing[0]!r}")
     require_allowances(known, error)
     groups = _groups(frame, names)
-    share = between(level, "level", 0, 0.5) / len(groups)
+    share = checked_level(level) / len(groups)
     frame = frame.assign(failed=Sample.of(frame, error).failed)
     parts = [_judge(frame.iloc[rows], names, delta, known, error, share, name) for rows in groups]
     if len(parts) == 1:
@@ -144,7 +144,7 @@ def _delta(frame: pd.DataFrame, given: float | None) -> float:
         if len(values) > 1:
             raise ValueError("delta varies within one setting; list it in by=")
         given = float(values[0])
-    return between(given, "delta", 0, inf)
+    return positive(given, "delta")
 
 
 def _judge(
@@ -162,7 +162,7 @@ def _judge(
     failed, multiples, scalable = sample.failed, sample.multiples, bool((sample.bound >= 0).all())
     failures = int(failed.sum())
     order = np.lexsort((sample.measured, sample.excess, multiples if scalable else sample.excess, failed))
-    shown = order[max(ceil(round((1 - delta) * trials, 6)) - 1, 0)]
+    shown = order[quantile_rank(1 - delta, trials) - 1]
     allowed = binomial.allowed_failures(trials, delta, level)
     constant = inf if allowed < 0 else 0.0 if allowed == trials else multiples[order[-allowed - 1]]
 

@@ -8,9 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, stdtrit
 
-from ...numerics.arrays import Floats, finite_array
+from ...numerics.arrays import Floats, Ints, finite_array, one_of, positive
 from ..result import Result, Verdict
-from .binomial import LEVEL, between
+from .binomial import LEVEL, between, checked_level
+from .sample import quantile_rank
+
+_ROUNDING_SCATTER = 1e-24
+"""Trials that explain no more scatter than this all agree, but for rounding."""
 
 
 @dataclass(frozen=True)
@@ -47,26 +51,30 @@ def fit_exponent(
     >>> round(fit_exponent([1, 4, 16], [8, 4, 2]).exponent, 9)
     -0.5
     """
-    between(level, "level", 0, 0.5)
+    checked_level(level)
     xs, ys = finite_array(x, "x"), finite_array(y, "y")
     if xs.ndim != 1 or xs.shape != ys.shape:
         raise ValueError(f"x and y must be lists of one length, not of shapes {xs.shape} and {ys.shape}")
     places, repeats = np.unique(xs, return_counts=True)
     if len(places) < 3 or places[0] <= 0:
         raise ValueError("a fit with an interval needs at least three different x, all positive")
-    groups = np.split(ys[np.lexsort((ys, xs))], repeats.cumsum()[:-1])
-    heights, noise = np.array([_summary(group, quantile) for group in groups]).T
+    ordered, starts = ys[np.lexsort((ys, xs))], repeats.cumsum() - repeats
+    if quantile is None:
+        ranks, heights = None, np.add.reduceat(ordered, starts) / repeats
+    else:
+        ranks = quantile_rank(between(quantile, "quantile", 0, 1), repeats)
+        heights = ordered[starts + ranks - 1]
     if heights.min() <= 0:
         raise ValueError(
             f"y is {heights.min():g} at x = {places[heights.argmin()]:g}; a power law is positive"
         )
 
     u, v = np.log(places) - np.log(places).mean(), np.log(heights)
-    weights, variances = u / (u @ u), (noise / heights) ** 2
+    weights, variances = u / (u @ u), _variances(ordered / heights.repeat(repeats), repeats, ranks)
     slope = weights @ v
     scatter = np.sum((v - v.mean() - slope * u) ** 2)
     explained = (1 - 1 / len(u) - u * weights) @ variances
-    if repeats.min() > 1 and explained > 1e-24:  # less is rounding: the trials all agree
+    if repeats.min() > 1 and explained > _ROUNDING_SCATTER:
         parts = weights**2 * variances
         variance = parts.sum() * max(1, scatter / explained)
         freedom = parts.sum() ** 2 / np.sum(parts**2 / (repeats - 1)) if parts.any() else 1  # Satterthwaite
@@ -77,15 +85,19 @@ def fit_exponent(
     return ExponentFit(float(slope), float(slope - radius), float(slope + radius), float(constant), level)
 
 
-def _summary(ordered: Floats, quantile: float | None) -> tuple[float, float]:
-    """A mean or a quantile, with its standard error."""
-    n = len(ordered)
-    if quantile is None:
-        return ordered.mean(), ordered.std() / np.sqrt(max(n - 1, 1))
-    rank = int(np.ceil(between(quantile, "quantile", 0, 1) * n))
-    # The chance that each value is the one of that rank in a resample: the bootstrap, without simulating.
-    chances = np.diff(betainc(rank, n - rank + 1, np.arange(n + 1) / n))
-    return ordered[rank - 1], np.sqrt(chances @ (ordered - chances @ ordered) ** 2)
+def _variances(ordered: Floats, repeats: Ints, ranks: Ints | None) -> Floats:
+    """For each sorted run of ``repeats`` values, the variance of its mean or of its value of that rank."""
+    starts, n = repeats.cumsum() - repeats, repeats.repeat(repeats)
+    if ranks is None:
+        chances = 1 / n
+    else:
+        # The chance that each value is the one of that rank in a resample: the bootstrap, without simulating.
+        rank, place = ranks.repeat(repeats), np.arange(len(n)) - starts.repeat(repeats) + 1
+        up_to = betainc(rank, n - rank + 1, place / n)
+        chances = np.where(place == 1, up_to, np.diff(up_to, prepend=0))
+    centres = np.add.reduceat(chances * ordered, starts).repeat(repeats)
+    variances: Floats = np.add.reduceat(chances * (ordered - centres) ** 2, starts)
+    return variances / np.maximum(repeats - 1, 1) if ranks is None else variances
 
 
 def check_rate(
@@ -107,9 +119,8 @@ def check_rate(
     >>> result.verdict, result.tight, check_rate([1, 4, 16], [8, 4, 2], exponent=-1).verdict
     ('inconclusive', True, 'violated')
     """
-    if towards not in ("infinity", "zero"):
-        raise ValueError(f"towards must be 'infinity' or 'zero', not {towards!r}")
-    exponent, tolerance = between(exponent, "exponent", -inf, inf), between(tolerance, "tolerance", 0, inf)
+    one_of(towards, ("infinity", "zero"), "towards")
+    exponent, tolerance = between(exponent, "exponent", -inf, inf), positive(tolerance, "tolerance")
     fit = fit_exponent(x, y, quantile=quantile, level=level)
     sign = 1 if towards == "infinity" else -1
     best, worst = sorted(sign * (end - exponent) for end in (fit.lower, fit.upper))

@@ -61,6 +61,11 @@ def column(frame: pd.DataFrame, name: str) -> Floats:
     return values
 
 
+def quantile_rank(quantile: float, trials: Any) -> Any:
+    """From 1, for each number of trials. In floats 0.55 × 100 is just over 55, which must not make it 56."""
+    return np.maximum(np.ceil(np.round(quantile * trials, 6)), 1).astype(np.int64)
+
+
 def naming(frame: pd.DataFrame, position: int) -> str:
     if "seed" in frame:
         return f"the trial with seed {frame['seed'].iloc[position]}"

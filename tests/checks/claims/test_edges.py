@@ -42,6 +42,8 @@ def test_a_level_lies_strictly_between_nothing_and_a_half(level):
     with pytest.raises(ValueError, match="level"):
         failure_limits(1, 2, level)
     with pytest.raises(ValueError, match="level"):
+        default_trials(0.1, 4 * level)
+    with pytest.raises(ValueError, match="level"):
         settings(0, 0, delta=0.1, level=level)
     with pytest.raises(ValueError, match="level"):
         rb.check_claim(lambda rng, x: 1 / 0, {"x": [1, 2]}, delta=0.1, level=level)
@@ -137,6 +139,13 @@ def test_two_settings_are_a_sweep_and_two_deltas_are_not_one_setting():
         check_sweep(pd.DataFrame({"delta": [0.1, 0.2], "measured": 0, "bound": 1}), by=[])
 
 
-@pytest.mark.parametrize(("excess", "hinted"), [(1e-13, True), (1e-11, False)])
+@pytest.mark.parametrize(("excess", "hinted"), [(0.9e-12, True), (1e-12, False)])
 def test_a_tiny_violation_suggests_rounding(excess, hinted):
     assert ("pass error=" in judged(np.full(10, excess), 0, delta=0.5).reason) == hinted
+
+
+@pytest.mark.parametrize(
+    ("measured", "verdict"), [(0.89, "vacuous"), (0.91, "holds"), (1.09, "holds"), (1.11, "violated")]
+)
+def test_a_trial_meets_its_bound_within_its_error(measured, verdict):
+    assert judged(np.full(10, measured), 1, delta=0.5, known=1, error=0.1).verdict == verdict

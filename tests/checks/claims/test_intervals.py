@@ -72,7 +72,30 @@ def test_with_a_lone_trial_the_interval_comes_from_the_scatter():
 def test_a_quantiles_error_is_that_of_every_resample():
     values = np.array([1.0, 2, 5, 11])
     resampled = [sorted(resample)[2] for resample in product(values, repeat=4)]
-    assert rates._summary(values, 0.7) == pytest.approx((5, np.std(resampled)))
+    found = rates._variances(np.r_[3, values, 2 * values], np.array([1, 4, 4]), np.array([1, 3, 3]))
+    assert found == pytest.approx(np.var(resampled) * np.array([0, 1, 4]))
+
+
+@pytest.mark.parametrize(("quantile", "rank"), [(0.55, 55), (0.5500001, 56), (1e-9, 1), (0.999, 100)])
+def test_the_rank_of_a_quantile_ignores_rounding(quantile, rank):
+    fit = fit_exponent(np.repeat([1, 2, 4], 100), np.tile(np.arange(100, 0, -1), 3), quantile=quantile)
+    assert fit.constant == pytest.approx(rank)
+
+
+@pytest.mark.parametrize("quantile", [None, 0.5])
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_an_exponents_interval_is_the_same_in_any_unit(unit, quantile):
+    x, y = np.repeat([1, 2, 4], 2), np.array([8, 9, 4, 5, 1, 3])
+    plain, scaled = (fit_exponent(x, size * y, quantile=quantile) for size in (1, unit))
+    assert (scaled.lower, scaled.upper) == pytest.approx((plain.lower, plain.upper))
+
+
+@pytest.mark.parametrize(("explained", "freedom"), [(0.9e-24, 1), (1.1e-24, 2)])
+def test_trials_that_differ_only_by_rounding_lend_no_freedom(explained, freedom):
+    # With three heights, the scatter that their trials explain is the square of their relative error.
+    y = np.exp([0, 2.9, 4])[:, None] * (1 + sqrt(explained) * np.array([-1, 1]))
+    fit = fit_exponent(np.repeat([1, e, e**2], 2), y.ravel(), level=0.1)
+    assert fit.upper - 2 == pytest.approx(student.isf(0.1, freedom) * sqrt(0.54 / 2), rel=1e-3)
 
 
 @pytest.mark.parametrize(("towards", "sign"), [("infinity", 1), ("zero", -1)])
@@ -91,6 +114,7 @@ def test_bad_settings_are_refused():
         ("level", lambda: alternating([0, 1], 1, level=0.5)),
         ("level", lambda: sample_complexity(lambda rng, n: 0, epsilon=1, delta=0.5, level=0.5, **QUIET)),
         ("quantile", lambda: fit_exponent([1, 2, 3], [1, 2, 3], quantile=1)),
+        ("exponent", lambda: check_rate([1, 2, 3], [1, 2, 3], exponent=True)),
         ("all positive", lambda: fit_exponent([0, 2, 3], [1, 2, 3])),
         ("error must", lambda: alternating([0, 1], 1, error=inf)),
     ]:
@@ -132,4 +156,43 @@ def test_the_limit_on_the_side_of_the_bound_says_how_many_trials_are_needed():
 
 
 def test_the_standard_error_of_a_mean():
-    assert rates._summary(np.array([1.0, 4, 7]), None) == pytest.approx((4, sqrt(3)))
+    assert rates._variances(np.array([1.0, 4, 7, 5, 0, 4]), np.array([3, 1, 2]), None) == pytest.approx(
+        [3, 0, 4]
+    )
+
+
+def test_the_settings_of_a_grid_are_not_pooled_into_one_mean():
+    def judged(*shifts):
+        return check_expectation(lambda rng, x: (x + rng.random(), 5), grid={"x": shifts}, trials=50, **QUIET)
+
+    assert judged(8).verdict == "violated"
+    with pytest.raises(ValueError, match="once for each setting"):
+        judged(0, 8)
+
+
+def test_bisection_stops_within_one_percent():
+    found = sample_complexity(
+        lambda rng, n: n <= 10**4, epsilon=0, delta=0.5, trials=20, start=10**4, **QUIET
+    )
+    assert found.estimate == pytest.approx(10**4 * 2 ** (1 / 128), abs=2)  # 2^(1/64) is over 1.01
+
+
+def test_the_error_of_a_mean_excuses_no_more_than_itself():
+    assert ["attained" in alternating([2, 8], x, error=0.1).reason for x in (5.09, 5.11)] == [True, False]
+    assert ["all agree" in alternating([0, x], 5, error=0.1).reason for x in (0.09, 0.11)] == [True, False]
+    for outside in -0.11, 1.11:
+        with pytest.raises(ValueError, match="outside value_range"):
+            alternating([outside], 0.5, value_range=(0, 1), error=0.1)
+
+
+@pytest.mark.parametrize(
+    ("exponent", "consistent", "tight"), [(-0.66, False, False), (-0.36, True, True), (-0.34, True, False)]
+)
+def test_a_rate_is_consistent_on_one_side_and_tight_on_both(exponent, consistent, tight):
+    result = check_rate([1, 4, 16], [8, 4, 2], exponent=exponent)
+    assert (result.consistent, result.tight) == (consistent, tight)
+
+
+def test_a_search_allows_no_absolute_error():
+    found = sample_complexity(lambda rng, n: 2e-99, epsilon=1e-99, delta=0.5, trials=20, limit=1, **QUIET)
+    assert found.estimate == inf
