@@ -50,7 +50,7 @@ def explain_result(truth: GroundTruth, work: Work, result: Result) -> Explanatio
             return None
         policies = greedy_policies(truth, work) if work.algorithm == "avi" else work.policies or []
         trace = work.iterates or [], policies, int(inputs["iterations"])
-        found = explain_run(build(**counts), operators, *trace, {"error": 0.0, **inputs})
+        found = explain_run(build(**counts), operators, *trace, inputs)
     else:
         proof = theorem(result.name, **counts).proof
         if proof is None or work.estimate is None:

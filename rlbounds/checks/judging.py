@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from math import inf, isnan
+from math import inf, isfinite, isnan
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,11 +72,16 @@ def compare(name: str, measured: Measured, bound: Measured, **details: Any) -> R
 
 
 def judge(theorem: Any, measured: Measured, inputs: dict[str, Any], **details: Any) -> Result:
-    """Compare a measurement with a ``Bound``. It must grow with each input that is ``Measured``."""
+    """Compare a measurement with an upper ``Bound``. It must grow with each input that is ``Measured``."""
+    if theorem.side != "upper":
+        raise ValueError(
+            f"{theorem.name} is a lower bound, and a verdict is on measured ≤ bound; "
+            "use compare on the measurement's shortfall"
+        )
     values = {name: x.value if isinstance(x, Measured) else x for name, x in inputs.items()}
     highest = {name: x.value + x.error if isinstance(x, Measured) else x for name, x in inputs.items()}
     value = theorem(**values)
-    error = abs(theorem(**highest) - value) + _FORMULA_ROUNDING * value if value < inf else 0.0
+    error = abs(theorem(**highest) - value) + _FORMULA_ROUNDING * abs(value) if isfinite(value) else 0.0
     return compare(theorem.name, measured, Measured(value, error), theorem=theorem, inputs=values, **details)
 
 

@@ -25,12 +25,9 @@ class Promises:
     over: Over = "all"
 
     def __post_init__(self) -> None:
-        for name, limit in vars(self).items():
-            if (
-                name != "over"
-                and limit is not None
-                and not (isinstance(limit, Real) and 0 <= float(limit) < inf)
-            ):
+        for name in ("max_loss", "max_error", "max_step_error"):
+            limit = getattr(self, name)
+            if limit is not None and not (isinstance(limit, Real) and 0 <= float(limit) < inf):
                 raise ValueError(f"{name} must be a finite number, at least 0, not {limit!r}")
 
     def require_subjects(self, works: list[Work]) -> None:
@@ -56,7 +53,7 @@ class Promises:
 def _judged(truth: GroundTruth, name: str, measured: Measured, limit: float) -> Result:
     """A promise does not pass on a numerical error that is large for it and for the model's values."""
     result = compare(name, measured, Measured(float(limit)))
-    coarse = result.error > max(limit, _COARSE * float(np.abs(truth.optimal.values).max()))
+    coarse = result.error > max(limit, _COARSE * truth.largest_value)
     if coarse and result.verdict == Verdict.HOLDS:
         reason = (
             f"Floats measure this only to within {result.error:.2g}. Promise more than that, or remove "

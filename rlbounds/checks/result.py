@@ -51,10 +51,10 @@ class Result:
     can_fail: bool = True
     """False if no input could have given ``violated``, so that the row tests no code."""
     state: Any = None
-    """The label of the worst state, where there is one."""
+    """The label of the worst state. A mean over states has none."""
     iteration: int | None = None
     theorem: Any = field(default=None, repr=False)
-    """The ``Bound`` that gave ``bound``, and the ``inputs`` that it was given."""
+    """The ``Bound`` that was judged, at these ``inputs``. A lower bound is restated: see ``quantity``."""
     inputs: Mapping[str, Any] = field(default_factory=dict, repr=False)
     curve: Curve | None = field(default=None, repr=False)
 

@@ -6,7 +6,7 @@ from hashlib import blake2b
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import block_array, csr_array
+from scipy.sparse import block_diag, csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from ..mdp import MDP, policies
@@ -29,16 +29,34 @@ class GroundTruth:
     """
 
     def __init__(self, mdp: MDP) -> None:
+        if not isinstance(mdp, MDP):
+            raise ValueError(
+                f"mdp must be an rb.MDP, not {type(mdp).__name__}; see rb.load and rb.from_gymnasium"
+            )
         if mdp.gamma == 1:
             raise ValueError("these bounds need gamma < 1; use mdp.with_gamma, or rb.solve for total reward")
         self.mdp, self.gamma, self.optimal = mdp, mdp.gamma, solve(mdp)
         self._evaluations: dict[bytes, Evaluation] = {}
+
+    @classmethod
+    def of(cls, model: "MDP | GroundTruth") -> "GroundTruth":
+        """Solves the model, unless that has been done."""
+        return model if isinstance(model, GroundTruth) else cls(model)
+
+    @cached_property
+    def largest_value(self) -> float:
+        """‖V*‖."""
+        return float(np.abs(self.optimal.values).max())
 
     @cached_property
     def worst_values(self) -> Floats:
         """The values of the worst policy."""
         mdp = self.mdp
         return -solve(MDP(mdp.transitions, -mdp.R, gamma=mdp.gamma, available=mdp.available)).values
+
+    @cached_property
+    def _lowest_q(self) -> float:
+        return float(self.mdp.q_values(self.worst_values)[self.mdp.available].min())
 
     @cached_property
     def reachable(self) -> Mask:
@@ -60,17 +78,16 @@ class GroundTruth:
     def size(self, gaps: Array, error: float, quantity: str, over: Over = "all") -> Measured:
         """The size of (S,) or (S, A) ``gaps`` over the chosen states. Unavailable actions do not count."""
         gaps = np.abs(gaps) if gaps.ndim == 1 else np.where(self.mdp.available, np.abs(gaps), 0).max(axis=1)
-        if isinstance(over, str) and over in ("all", "reachable"):
-            shares = gaps if over == "all" else np.where(self.reachable, gaps, -1)
-            value = shares.max()
-        elif isinstance(over, str) and over != "initial":
-            raise ValueError(f'over must be "all", "reachable", "initial" or weights, not {over!r}')
+        if not isinstance(over, str):
+            value, state = self.mdp.as_weights(over, "over") @ gaps, None
+        elif over == "initial":
+            value, state = self.mdp.initial @ gaps, None
+        elif over in ("all", "reachable"):
+            worst = int((gaps if over == "all" else np.where(self.reachable, gaps, -1)).argmax())
+            value, state = gaps[worst], self.mdp.states[worst]
         else:
-            weights = self.mdp.initial if isinstance(over, str) else self.mdp.as_weights(over, "over")
-            shares = np.where(weights > 0, weights * gaps, -1)
-            value = weights @ gaps
-        error += 8 * UNIT_ROUNDOFF * value
-        return Measured(float(value), float(error), self.mdp.states[int(shares.argmax())], quantity)
+            raise ValueError(f'over must be "all", "reachable", "initial" or weights, not {over!r}')
+        return Measured(float(value), float(error + 8 * UNIT_ROUNDOFF * value), state, quantity)
 
     def loss(self, policy: ArrayLike, over: Over = "all") -> Measured:
         """‖V* − V^π‖."""
@@ -79,13 +96,11 @@ class GroundTruth:
 
     def periodic_loss(self, cycle: Sequence[Array]) -> Measured:
         """The loss of playing these policies in turn for ever, starting with the first."""
-        mdp, m = self.mdp, len(cycle)
-        blocks = [
-            [mdp.policy_matrix(pi) if j == (i + 1) % m else None for j in range(m)]
-            for i, pi in enumerate(cycle)
-        ]
+        mdp = self.mdp
+        within = csr_array(block_diag([mdp.policy_matrix(pi) for pi in cycle]))
+        onward = within[:, np.roll(np.arange(within.shape[1]), mdp.n_states)]  # to the next policy's states
         rewards = np.concatenate([mdp.average(mdp.R, pi) for pi in cycle])
-        result = solve(MDP(csr_array(block_array(blocks)), rewards, gamma=mdp.gamma))
+        result = solve(MDP(onward, rewards, gamma=mdp.gamma))
         return self._loss_of(result.values[: mdp.n_states], result.error + self.optimal.error, "all")
 
     def _loss_of(self, values: Floats, error: float, over: Over) -> Measured:
@@ -102,7 +117,7 @@ class GroundTruth:
         if np.ndim(estimate) == 2:
             q = mdp.as_q(estimate)
             given, exact = q[mdp.available], best.q[mdp.available]
-            gaps, lowest = self._q_gaps(q, best.q), mdp.q_values(self.worst_values)[mdp.available].min()
+            gaps, lowest = self._q_gaps(q, best.q), self._lowest_q
         else:
             given, exact = mdp.as_values(estimate), best.values
             gaps, lowest = given - exact, self.worst_values.min()
@@ -127,7 +142,7 @@ class GroundTruth:
         """The rounding error of one backup of these values."""
         stored = self.mdp.stored
         size = max(float(np.abs(x[np.isfinite(x)]).max()) for x in arrays)
-        rewards = min(stored.largest_reward, 2 * size + np.abs(self.optimal.values).max() + self._best_reward)
+        rewards = min(stored.largest_reward, 2 * size + self.largest_value + self._best_reward)
         return float(self._roundoff * (size + rewards + stored.cancelled_reward))
 
     @cached_property

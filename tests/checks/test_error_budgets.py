@@ -168,3 +168,86 @@ def test_the_worst_step_is_the_one_that_is_surely_largest(truth, monkeypatch):
     monkeypatch.setattr(promises, "step_errors", lambda *_: [Measured(5, 2), Measured(4, 0.5)])
     (result,) = promises.Promises(max_step_error=1).check(truth, Work("", BEST, algorithm="avi"))
     assert (result.iteration, result.measured) == (2, 4)
+
+
+class Averager(SimpleNamespace):
+    """A projection on one cell, which moves V* = 16 by ``shift`` and leaves everything else at 0."""
+
+    cells = np.zeros(1, int)
+
+    def __call__(self, values):
+        return values + self.shift if values[0] > 15 else 0 * values
+
+
+def fixed_point_rows(truth, gain=1, shift=0):
+    projection = Averager(sup_norm_gain=gain, shift=shift)
+    return by_name(function_classes.check_fixed_point(truth, Work("", BEST, *trace(0)), projection))
+
+
+@pytest.mark.parametrize(("stretch", "applies"), [(1e-12, True), (1.1e-12, False)])
+def test_a_projection_may_stretch_by_rounding(truth, stretch, applies):
+    row = fixed_point_rows(truth, gain=1 + stretch)["avi_fixed_point_loss"]
+    assert (row.verdict != "not applicable") == applies
+
+
+@pytest.mark.parametrize(("errors", "applies"), [(0.99, True), (1.01, False)])
+def test_a_cell_is_averaged_to_within_the_error_of_the_projection(truth, errors, applies):
+    row = fixed_point_rows(truth, shift=errors * (3 * ROUNDED + 2 * SOLVED))["aggregation_loss"]
+    assert (row.verdict != "not applicable") == applies
+
+
+@pytest.mark.parametrize(("slacks", "verdict"), [(0.99, "holds"), (1.01, "violated")])
+def test_a_policy_may_get_worse_by_the_slack(slacks, verdict):
+    drop = slacks * 4 * LOSS * HORIZON
+    close = Blurred(rb.MDP(np.ones((1, 2, 1)), [[4, 4 - drop / HORIZON]], gamma=GAMMA))
+    _, monotone = policy_iteration.check_improvement(close, [BEST, SECOND])
+    assert (monotone.verdict, monotone.measured) == (verdict, near(drop * (verdict == "violated")))
+
+
+@pytest.mark.parametrize(("excess", "state", "verdict"), [(1, 1, "holds"), (1.25, 0, "violated")])
+def test_a_state_past_its_error_outranks_the_closest(excess, state, verdict):
+    truth = rb.GroundTruth(rb.MDP(np.eye(2), [0, 0], gamma=GAMMA))
+    _, row = policy_iteration._closest(truth, "", "", np.array([excess, 1]), np.array([0, 1.5]), 1, 0)
+    assert (row.state, row.verdict) == (state, verdict)
+
+
+def test_each_step_of_approximate_policy_iteration_may_be_greedy_only_to_rounding(truth):
+    work = Work("", BEST, iterates=trace(12, 16), policies=[SECOND, BEST, BEST], algorithm="api")
+    row = by_name(policy_iteration.check_propagation(truth, work))["api_loss"]
+    carried = GAMMA**2 * LOSS + 2 * GAMMA * (1 + GAMMA) * HORIZON * EVALUATED
+    assert row.error == near(LOSS + 2 * GREEDY + carried)
+
+
+def test_a_periodic_policy_may_be_greedy_only_to_rounding(truth, monkeypatch):
+    monkeypatch.setattr(value_iteration, "judge", lambda theorem, loss, *_, **__: loss)
+    monkeypatch.setattr(value_iteration, "along_run", dict)
+    work = Work("", BEST, iterates=trace(0, 9), algorithm="avi", period=2)
+    *_, loss = value_iteration.check_propagation(truth, work)
+    assert loss.error == near(2 * SOLVED + GREEDY)
+
+
+def test_the_inputs_of_residual_minimisation_carry_their_errors(truth):
+    distance = function_classes.best_error(truth, rb.approximation.Projection(np.ones((1, 1)), "sup"))
+    assert distance.error == SOLVED
+    fit = SimpleNamespace(values=np.array([4.0]), policy=BEST, residual=3, lower_bound=1, optimal=False)
+    for row in function_classes.check_brm(truth, fit, Measured(0)):
+        assert row.error == near(LOSS + GREEDY + row.bound * ROUNDED / 2)  # the bound is linear in the gap
+
+
+def test_a_gap_that_is_negligible_is_still_paid_at_every_step():
+    close = Blurred(rb.MDP(np.ones((1, 2, 1)), [[4, 4 - 3e-6]], gamma=GAMMA))
+    assert Greediness(close, [(close.mdp.R, SECOND)], "").slack == near(GREEDY + 3e-6 * HORIZON)
+    assert close.loss(SECOND)[:2] == near((3e-6 * HORIZON, LOSS))  # half as much again as its error
+
+
+def test_steps_that_are_exact_but_for_a_drift_are_allowed_it(truth):
+    exact, drifting = (
+        next(value_iteration.check_propagation(truth, Work("", BEST, iterates=trace(0, v), algorithm="avi")))
+        for v in (4, 4 + 1e-5)
+    )
+    assert drifting.error - exact.error == near(HORIZON * 1e-5)
+
+
+def test_a_periodic_loss_carries_the_error_of_its_own_solve(truth, monkeypatch):
+    monkeypatch.setattr("rlbounds.checks.truth.solve", lambda mdp: replace(rb.solve(mdp), error=EVALUATED))
+    assert truth.periodic_loss([SECOND]).error == near(EVALUATED + 2 * SOLVED)

@@ -42,10 +42,17 @@ def test_a_bound_inherits_the_error_of_its_inputs():
     assert (result.bound, result.error) == pytest.approx((12, 1))
 
 
-@pytest.mark.parametrize("size", [2.0**-70, 1, 2.0**70])
+@pytest.mark.parametrize("size", [2.0**-70, 1, 2.0**70, -1])
 def test_a_formula_is_allowed_its_rounding_and_no_more(size):
-    results = [judge(IDENTITY, Measured(size * (1 + x)), {"error": size}) for x in (1e-15, 1e-14)]
+    theorem = rb.Bound(lambda *, error: np.sign(size) * error, name="signed", statement="x ≤ ±ε")
+    over = [size + roundings * 2.0**-53 * abs(size) for roundings in (32, 34)]
+    results = [judge(theorem, Measured(x), {"error": abs(size)}) for x in over]
     assert [result.verdict for result in results] == ["holds", "violated"]
+
+
+def test_a_lower_bound_is_not_judged_as_an_upper_one():
+    with pytest.raises(ValueError, match="cpi_gain is a lower bound"):
+        judge(rb.bounds.cpi_gain, Measured(0), {"advantage": 1, "gamma": 0.5})
 
 
 def test_an_infinite_bound_has_no_error():
@@ -65,3 +72,7 @@ def test_the_ratio_at_its_edges():
         0,
     ]
     assert isnan(ratio(0, np.nan))
+
+
+def test_only_the_error_rounds_a_ratio_down_to_one():
+    assert [compare("claim", Measured(x, 1), Measured(4)).ratio for x in (5, 5.5)] == [1, 5.5 / 4]

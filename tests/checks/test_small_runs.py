@@ -8,7 +8,7 @@ import pytest
 import rlbounds as rb
 from rlbounds.approximation import Projection
 from rlbounds.checks import deterministic
-from rlbounds.checks.deterministic import runs
+from rlbounds.checks.deterministic import policy_iteration, runs
 from rlbounds.checks.stage import Setup
 from rlbounds.checks.steps import checkpoints
 from tests.checks import instances
@@ -29,6 +29,17 @@ def test_undiscounted_models_are_refused():
         rb.GroundTruth(rb.MDP([[0, 1], [0, 1]], [1, 0], gamma=1))
 
 
+def test_what_is_no_model_is_refused():
+    with pytest.raises(ValueError, match="MDP, not str"):
+        rb.GroundTruth("model.csv")
+
+
+def test_periodic_policies_are_played_in_their_order():
+    # From state 0, the actions 1, 1, 0 earn 1, 4 and 2, and end where they began. From state 1, 4, 4 and 2.
+    truth = rb.GroundTruth(instances.deterministic([[0, 1], [0, 1]], [[0, 1], [2, 4]], 0.5))  # V* = (5, 8)
+    assert truth.periodic_loss(np.array([[1, 1], [1, 1], [0, 0]])).value == pytest.approx(5 - 3.5 / (7 / 8))
+
+
 def test_the_worst_policy_bounds_every_loss():
     truth = rb.GroundTruth(ONE_STATE)
     assert (*truth.worst_values, truth.loss([1]).known) == pytest.approx((2, 6))
@@ -36,8 +47,9 @@ def test_the_worst_policy_bounds_every_loss():
 
 def test_what_is_left_out_is_never_the_worst():
     truth = rb.GroundTruth(THREE_LOOPS)
-    assert truth.size(np.array([9, 0.5, 0.25]), 0, "", [0, 0.5, 0.5])[:3:2] == (0.375, 1)
-    assert truth.size(np.array([9, 0, 0]), 0, "", [0, 0, 1]).state == 2
+    assert truth.size(np.array([9, 0.5, 0.25]), 0, "", [0, 0.5, 0.5])[:3:2] == (0.375, None)
+    last = rb.GroundTruth(rb.MDP(np.eye(3), [0, 1, 4], gamma=0.5, initial=2))
+    assert last.size(np.array([9, 0, 0]), 0, "", "reachable")[:3:2] == (0, 2)
     masked = rb.GroundTruth(rb.MDP(np.ones((1, 2, 1)), [[1, 5]], gamma=0.5, available=[[True, False]]))
     assert masked.size(np.array([[0.25, 9]]), 0, "").value == 0.25
 
@@ -125,6 +137,14 @@ def test_a_gain_reads_as_no_drop():
     mdp = instances.deterministic([[0, 1], [0, 1]], [[0, 1], [0, 1]], 0.5)
     report = rb.check(mdp, iterates=[[0, 4], [2, 2]], policies=[[0, 0], [1, 1]], algorithm="api")
     assert (report["api_gain_lemma"].measured, report["api_gain_lemma"].bound) == pytest.approx((0, 4))
+
+
+def test_the_lemmas_solve_once_for_a_step_that_repeats(monkeypatch):
+    solved, solve = [], policy_iteration.discounted_sum
+    monkeypatch.setattr(policy_iteration, "discounted_sum", lambda *given: solved.append(1) or solve(*given))
+    iterates, policies = [[0, 1], [0, 1], [0, 1], [0, 2], [0, 1]], [[0, 0]] + [[1, 1]] * 5
+    rb.check(SWITCH, iterates=iterates, policies=policies)
+    assert len(solved) == 3
 
 
 def test_a_cycle_of_two_policies_is_an_oscillation(monkeypatch):

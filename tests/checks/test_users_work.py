@@ -63,7 +63,7 @@ def test_an_inconclusive_result_fails():
 
 @pytest.mark.parametrize(
     ("over", "loss", "state"),
-    [("all", 8, "island"), ("reachable", 4, "end"), ("initial", 2, "start"), ([1, 3, 0], 3.5, "end")],
+    [("all", 8, "island"), ("reachable", 4, "end"), ("initial", 2, None), ([1, 3, 0], 3.5, None)],
 )
 def test_where_a_promise_applies(over, loss, state):
     P, R = np.eye(3)[[[1, 1], [1, 1], [2, 2]]], [[0, 0], [0, 2], [0, 4]]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ... import bounds
 from ...numerics.norms import span
-from ..judging import Measured, judge, not_applicable
+from ..judging import Measured, judge
 from ..result import Result
 from ..truth import GroundTruth
 from ..work import Work, lookahead
@@ -22,10 +22,7 @@ def check_error(truth: GroundTruth, work: Work) -> Iterator[Result]:
     greedy = Greediness(
         truth, [(estimate, work.policy)], "the estimate" if work.depth is None else "the lookahead"
     )
-    if greedy.failure:
-        yield not_applicable(theorem, greedy.failure)
-    else:
-        yield judge(theorem, greedy.loss(work.policy), inputs, can_fail=False)
+    yield greedy.judge_loss(theorem, work.policy, inputs)
 
 
 def check_residual(truth: GroundTruth, work: Work) -> Iterator[Result]:
@@ -37,15 +34,7 @@ def check_residual(truth: GroundTruth, work: Work) -> Iterator[Result]:
     inputs = {"residual": residual, "gamma": truth.gamma}
     yield judge(bounds.residual_error, truth.error(v), inputs, can_fail=False)
     greedy = Greediness(truth, [(v, work.policy)], "the estimate")
-    for theorem, given in (
-        (bounds.residual_loss, inputs),
-        (bounds.residual_loss_sharp, inputs),
-        (
-            bounds.residual_span_loss,
-            {"span": Measured(span(tv - v), 2 * residual.error), "gamma": truth.gamma},
-        ),
-    ):
-        if greedy.failure:
-            yield not_applicable(theorem, greedy.failure)
-        else:
-            yield judge(theorem, greedy.loss(work.policy), given, can_fail=False)
+    yield greedy.judge_loss(bounds.residual_loss, work.policy, inputs)
+    yield greedy.judge_loss(bounds.residual_loss_sharp, work.policy, inputs)
+    spread = Measured(span(tv - v), 2 * residual.error)
+    yield greedy.judge_loss(bounds.residual_span_loss, work.policy, {"span": spread, "gamma": truth.gamma})

@@ -1,9 +1,11 @@
 """The assumption that most theorems share: the policy is greedy."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from ...numerics.arrays import Array, Floats
-from ..judging import Measured, largest
+from ..judging import Measured, judge, largest, not_applicable
+from ..result import Result
 from ..truth import GroundTruth
 
 
@@ -30,3 +32,9 @@ class Greediness:
 
     def loss(self, policy: Array) -> Measured:
         return self._truth.loss(policy).widened(self.slack)
+
+    def judge_loss(self, theorem: Any, policy: Array, inputs: dict[str, Any]) -> Result:
+        """For a theorem that assumes nothing else, and so holds for any estimate."""
+        if self.failure:
+            return not_applicable(theorem, self.failure)
+        return judge(theorem, self.loss(policy), inputs, can_fail=False)

@@ -34,13 +34,10 @@ def check_improvement(truth: GroundTruth, policies: list[Array], **details: Any)
         truth.size(np.maximum(old.values - new.values, 0), slack, "drop in value")
         for old, new in pairwise(evaluations)
     ]
-    drop = largest(drops)._replace(quantity="drop in value")
-    yield compare(
-        "pi_monotone",
-        drop if drop.value > slack else Measured(0, slack, None, drop.quantity),
-        Measured(0),
-        **details,
-    )
+    drop = largest(drops)
+    if drop.value <= slack:
+        drop = Measured(0, slack, quantity=drop.quantity)
+    yield compare("pi_monotone", drop, Measured(0), **details)
 
 
 def check_policies(truth: GroundTruth, work: Work) -> Iterator[Result]:
@@ -64,10 +61,8 @@ def check_propagation(truth: GroundTruth, work: Work) -> Iterator[Result]:
         yield from (not_applicable(theorem, greedy.failure) for theorem in names)
         return
     errors = step_errors(truth, work)
-    so_far, losses = (
-        running_largest(errors),
-        [truth.loss(pi).widened(k * greedy.slack) for k, pi in enumerate(policies)],
-    )
+    so_far = running_largest(errors)
+    losses = [truth.loss(pi).widened(k * greedy.slack) for k, pi in enumerate(policies)]
     inputs = {"gamma": gamma, "initial_loss": losses[0]}
     yield along_run(
         {
@@ -97,26 +92,26 @@ def _lemmas(
     """
     mdp, gamma, best = truth.mdp, truth.gamma, truth.optimal
     best_P, gains, losses = mdp.policy_matrix(best.policy), [], []
-    for k, (v, (policy, following)) in enumerate(zip(iterates, pairwise(policies), strict=False)):
+    for k, (v, policy, following) in _distinct_steps(iterates, policies):
         old, new, new_P = truth.evaluate(policy), truth.evaluate(following), mdp.policy_matrix(following)
         e = v - old.values
         drop, error = discounted_sum(mdp, following, gamma * (new_P @ e - mdp.policy_matrix(policy) @ e))
         error += slack + new.error + 4 * (old.error + truth.rounding(e)) / (1 - gamma)
-        ceiling = gamma * (best_P @ (best.values - old.values - e) + new_P @ (e + drop))
         lost = np.maximum(old.values - new.values, np.minimum(drop, 0))  # a gain reads as no drop
         gains.append(_closest(truth, "api_gain_lemma", "drop in value", lost, drop, error, k))
-        losses.append(
-            _closest(
-                truth,
-                "api_loss_lemma",
-                "loss",
-                best.values - new.values,
-                ceiling,
-                2 * error + 4 * best.error,
-                k,
-            )
-        )
+        ceiling = gamma * (best_P @ (best.values - old.values - e) + new_P @ (e + drop))
+        loss, loss_error = best.values - new.values, 2 * error + 4 * best.error
+        losses.append(_closest(truth, "api_loss_lemma", "loss", loss, ceiling, loss_error, k))
     yield from (max(rows, key=lambda row: row[0])[1] for rows in (gains, losses))
+
+
+def _distinct_steps(iterates: list[Floats], policies: list[Array]) -> Iterator[tuple[int, tuple[Array, ...]]]:
+    """Each (V_k, π_k, π_{k+1}) with the first k that has it. A run soon settles or cycles."""
+    seen = set()
+    for k, step in enumerate(zip(iterates, policies, policies[1:], strict=False)):
+        if (key := tuple(part.tobytes() for part in step)) not in seen:
+            seen.add(key)
+            yield k, step
 
 
 def _closest(

@@ -1,7 +1,9 @@
 """The runs of exact and approximate dynamic programming that ``rb.check`` makes."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -23,6 +25,7 @@ CHECKS = (
 
 MAX_ALP_PAIRS = 100_000
 _STEPS, _PERIOD, _DEPTH = 5, 3, 3
+_Run = TypeVar("_Run")
 
 
 def stages(setup: Setup) -> Stages:
@@ -48,10 +51,11 @@ class _Runs(Setup):
 
     @cached_property
     def _avi_run(self) -> "algorithms.ValueIterationRun":
-        fit = self.projection
-        return algorithms.avi(
-            self.truth.mdp, fit.features, self.iterations, norm=fit.norm, weights=fit.weights
-        )
+        return self._run(algorithms.avi)
+
+    def _run(self, algorithm: Callable[..., _Run], **options: Any) -> _Run:
+        mdp, fit = self.truth.mdp, self.projection
+        return algorithm(mdp, fit.features, self.iterations, norm=fit.norm, weights=fit.weights, **options)
 
     def exact_value_iteration(self) -> Findings:
         truth, iterates = self.truth, [np.zeros(self.truth.mdp.n_states)]
@@ -82,20 +86,14 @@ class _Runs(Setup):
         return findings(work, estimates.check_error(self.truth, work))
 
     def modified_pi(self) -> Findings:
-        fit = self.projection
-        run = algorithms.modified_pi(
-            self.truth.mdp, fit.features, self.iterations, steps=_STEPS, norm=fit.norm, weights=fit.weights
-        )
+        run = self._run(algorithms.modified_pi, steps=_STEPS)
         work = replace(_as_work("modified PI", run), steps=_STEPS)
         return findings(
             work, value_iteration.check_propagation(self.truth, work), "Modified PI diverged." * run.diverged
         )
 
     def api(self) -> Findings:
-        fit = self.projection
-        run = algorithms.api(
-            self.truth.mdp, fit.features, self.iterations, norm=fit.norm, weights=fit.weights
-        )
+        run = self._run(algorithms.api)
         work = replace(_as_work("API", run), algorithm="api")
         note = f"API oscillates between {run.period} policies." if run.period and run.period > 1 else ""
         return findings(work, policy_iteration.check_propagation(self.truth, work), note)

@@ -19,37 +19,23 @@ def check_contraction(
     truth: GroundTruth, iterates: list[Floats], drift: float = 0.0, **details: Any
 ) -> Result:
     """Exact value iteration. ``drift`` is the error that rounding may add in a step."""
-    start, slack = truth.error(iterates[0]), (drift + truth.rounding(*iterates)) / (1 - truth.gamma)
-    inputs = {"initial_error": start, "gamma": truth.gamma}
-    return along_run(
-        {
-            k: judge(
-                bounds.vi_error,
-                truth.error(iterates[k]).widened(slack),
-                inputs | {"iterations": k},
-                **details,
-            )
-            for k in checkpoints(0, len(iterates) - 1)
-        }
-    )
+    inputs = {"initial_error": truth.error(iterates[0]), "gamma": truth.gamma}
+    errors = _errors(truth, iterates, drift).items()
+    return along_run({k: judge(bounds.vi_error, e, inputs | {"iterations": k}, **details) for k, e in errors})
 
 
 def check_truncation(truth: GroundTruth, iterates: list[Floats]) -> Result:
     """For exact value iteration from 0, whose k-th iterate is the best return over k steps."""
     reward_max = Measured(float(np.abs(truth.mdp.R).max()), truth.rounding(truth.mdp.R))
-    inputs, slack = (
-        {"reward_max": reward_max, "gamma": truth.gamma},
-        truth.rounding(*iterates) / (1 - truth.gamma),
-    )
-    return along_run(
-        {
-            k: judge(
-                bounds.truncation_error, truth.error(iterates[k]).widened(slack), inputs | {"horizon": k}
-            )
-            for k in checkpoints(0, len(iterates) - 1)
-        },
-        "horizon",
-    )
+    inputs, errors = {"reward_max": reward_max, "gamma": truth.gamma}, _errors(truth, iterates).items()
+    results = {k: judge(bounds.truncation_error, e, inputs | {"horizon": k}) for k, e in errors}
+    return along_run(results, "horizon")
+
+
+def _errors(truth: GroundTruth, iterates: list[Floats], drift: float = 0.0) -> dict[int, Measured]:
+    """‖V_k − V*‖ by k, allowing for the rounding of every step so far."""
+    slack = (drift + truth.rounding(*iterates)) / (1 - truth.gamma)
+    return {k: truth.error(iterates[k]).widened(slack) for k in checkpoints(0, len(iterates) - 1)}
 
 
 def greedy_policies(truth: GroundTruth, work: Work) -> list[Array]:
@@ -57,9 +43,8 @@ def greedy_policies(truth: GroundTruth, work: Work) -> list[Array]:
     assert work.iterates is not None
     if work.policies is not None:
         return work.policies
-    return [x.argmax(axis=1) if x.ndim == 2 else truth.mdp.greedy(x) for x in work.iterates[:-1]] + [
-        work.policy
-    ]
+    earlier = [x.argmax(axis=1) if x.ndim == 2 else truth.mdp.greedy(x) for x in work.iterates[:-1]]
+    return [*earlier, work.policy]
 
 
 def check_propagation(truth: GroundTruth, work: Work) -> Iterator[Result]:
