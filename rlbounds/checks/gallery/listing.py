@@ -1,9 +1,9 @@
 """The whole gallery, and its page in the manual."""
 
 from os import PathLike
-from pathlib import Path
 
 from ...bounds.listing import as_markdown
+from ...numerics.files import replacing
 from . import action_values, ascent, gradients, linear, propagation, sampling
 from .mistake import Mistake, shown
 
@@ -73,7 +73,8 @@ def to_markdown() -> str:
 
 def save(path: str | PathLike[str]) -> None:
     """Write ``to_markdown`` to a file."""
-    Path(path).write_text(to_markdown(), encoding="utf-8", newline="\n")
+    with replacing(path) as scratch:
+        scratch.write_text(to_markdown(), encoding="utf-8", newline="\n")
 
 
 def _section(entry: Mistake) -> list[str]:

@@ -1,7 +1,7 @@
 """How many samples theory asks for on a model, how many it takes, and what lies between the two."""
 
 from dataclasses import dataclass
-from math import ceil, inf, log
+from math import ceil, log
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from scipy.special import ndtri
 from ... import algorithms, bounds
 from ...mdp import MDP
 from ...mdp.counts import MAX_SAMPLES
-from ...numerics.arrays import Floats, Seed
+from ...numerics.arrays import Floats, Seed, count, positive
 from ...solvers import discounted_sum
 from ..claims import SampleComplexity, default_trials, sample_complexity
 from ..claims.binomial import between
@@ -57,13 +57,11 @@ def plug_in_complexity(
 ) -> SampleComplexity:
     """The measured n(ε, δ) of plug-in planning. Further options go to ``sample_complexity``."""
     scales, rng = Scales(model, known_rewards), np.random.default_rng(rng)
-    epsilon, delta = between(epsilon, "epsilon", 0, inf), between(delta, "delta", 0, 1)
+    epsilon, delta = positive(epsilon, "epsilon"), between(delta, "delta", 0, 1)
     if epsilon < 100 * scales.truth.optimal.error:
         raise ValueError(f"epsilon is too close to the error of Q* itself, {scales.truth.optimal.error:.2g}")
-    plan, limit = (
-        algorithms.Planner(scales.mdp, known_rewards=known_rewards),
-        search.pop("limit", MAX_SAMPLES),
-    )
+    plan = algorithms.Planner(scales.mdp, known_rewards=known_rewards)
+    limit = count(search.pop("limit", MAX_SAMPLES), "limit")
 
     def trial(rng: np.random.Generator, n: int) -> float:
         return float(scales.errors(plan(n, 1, rng).q)[0])
@@ -71,12 +69,10 @@ def plug_in_complexity(
     def mostly_fails(n: int) -> bool:
         return bool(np.mean(scales.errors(plan(n, _PILOT_RUNS, rng).q) > epsilon) > (1 + delta) / 2)
 
-    start = 1
-    while 2 * start <= limit and mostly_fails(
-        2 * start
-    ):  # spares the search the sizes that are far too small
+    start = 1  # a pilot spares the search the sizes that are far too small
+    while 2 * start <= limit and mostly_fails(2 * start):
         start *= 2
-    options = {"start": start, "limit": limit} | search
+    options: dict[str, Any] = {"start": start, "limit": limit} | search
     return sample_complexity(trial, epsilon=epsilon, delta=delta, rng=rng, **options)
 
 
@@ -113,9 +109,7 @@ def sample_gap(
             needs(hoeffding, span=0, reward_noise=scales.widest(scales.targets)),
         ),
     ]
-    estimated = [
-        (cause, max(1, ceil((width / epsilon) ** 2))) for cause, width in _widths(scales, delta, rng)
-    ]
+    estimated = [(cause, max(1, ceil(width**2))) for cause, width in _widths(scales, epsilon, delta, rng)]
     measured = ("measured: small samples, tied actions", found.estimate)
     causes = pd.DataFrame([*proved, *estimated, measured], columns=["cause", "samples"])
     causes = causes.assign(
@@ -125,8 +119,13 @@ def sample_gap(
     return SampleGap(found, table.assign(ratio=table.samples / found.estimate), causes)
 
 
-def _widths(scales: Scales, delta: float, rng: np.random.Generator) -> list[tuple[str, float]]:
-    """√n times the error, under ever finer models of it. To first order Q̂* − Q* = (I − γP^π*)⁻¹(T̂Q* − Q*)."""
+def _widths(
+    scales: Scales, epsilon: float, delta: float, rng: np.random.Generator
+) -> list[tuple[str, float]]:
+    """√n times the error in units of ε, under ever finer models of it.
+
+    To first order Q̂* − Q* = (I − γP^π*)⁻¹(T̂Q* − Q*).
+    """
     mdp, table, policy = scales.mdp, scales.mdp.outcomes, scales.truth.optimal.policy
     row, moves = table.row, mdp.transitions
     chosen = np.arange(mdp.n_states) * mdp.n_actions + policy
@@ -138,7 +137,7 @@ def _widths(scales: Scales, delta: float, rng: np.random.Generator) -> list[tupl
         ahead = discounted_sum(mdp, policy, noise[chosen])[0]
         return np.abs(noise + mdp.gamma * (moves @ ahead))  # type: ignore[no-any-return]
 
-    sd = np.sqrt(mean((scales.targets - mean(scales.targets)[row]) ** 2))
+    sd = np.sqrt(mean(((scales.targets - mean(scales.targets)[row]) / epsilon) ** 2))
     draws = 2 * default_trials(delta)
     squares, largest = np.zeros(len(sd)), np.empty(draws)
     for draw in range(draws):

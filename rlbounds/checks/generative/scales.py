@@ -14,7 +14,7 @@ class Scales:
     """Adding a constant to every reward changes no error, so only ranges matter. A terminal state pays 0."""
 
     def __init__(self, model: MDP | GroundTruth, known_rewards: bool) -> None:
-        self.truth = model if isinstance(model, GroundTruth) else GroundTruth(model)
+        self.truth = GroundTruth.of(model)
         self.mdp, self.known_rewards = self.truth.mdp, known_rewards
         table, best = self.mdp.outcomes, self.truth.optimal
         assert table.reward is not None

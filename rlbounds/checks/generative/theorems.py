@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from math import ceil, log, log1p
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from ...mdp.counts import sample_count
 from ...numerics.arrays import UNIT_ROUNDOFF, Floats, Seed, count
 from ...solvers import evaluate
 from ..claims import ClaimResult, check_sweep, default_trials
-from ..claims.binomial import LEVEL, between
+from ..claims.binomial import LEVEL, between, fewest_trials
 from ..judging import Measured, judge, not_applicable
 from ..result import Result, Verdict
 from ..truth import GroundTruth
@@ -33,16 +32,17 @@ _PLUG_IN_CLAIMS: tuple[tuple[Any, str], ...] = (
 
 def check_simulation(model: MDP | GroundTruth, estimate: MDP, policy: ArrayLike | None = None) -> Result:
     """The simulation lemma for any ``estimate`` of the model, on ``policy`` or the true optimal one."""
-    truth = model if isinstance(model, GroundTruth) else GroundTruth(model)
+    if not isinstance(estimate, MDP):
+        raise ValueError(f"estimate must be an rb.MDP, not {type(estimate).__name__}")
+    truth = GroundTruth.of(model)
     mdp, theorem = truth.mdp, bounds.simulation_error
     if estimate.gamma != mdp.gamma or not np.array_equal(estimate.available, mdp.available):
         return not_applicable(theorem, "The two models differ in γ, in their states or in their actions.")
     policy = truth.optimal.policy if policy is None else policy
     real, estimated = truth.evaluate(policy), evaluate(estimate, policy)
     measured = truth.size(real.values - estimated.values, real.error + estimated.error, "error of V^π")
-    known = max(truth.optimal.values.max(), estimated.values.max()) - min(
-        truth.worst_values.min(), estimated.values.min()
-    )
+    highest = max(truth.optimal.values.max(), estimated.values.max())
+    known = highest - min(truth.worst_values.min(), estimated.values.min())
     row_error = float(abs(mdp.transitions - estimate.transitions).sum(axis=1).max())
     inputs = {
         "transition_error": Measured(row_error, 4 * mdp.stored.longest_row * UNIT_ROUNDOFF),
@@ -121,11 +121,8 @@ def check_synchronous_q(
     rng: Seed = None,
 ) -> Result:
     """G6 for synchronous Q-learning from ``start``, or from 0."""
-    scales, iterations, rng = (
-        Scales(model, known_rewards),
-        count(iterations, "iterations"),
-        np.random.default_rng(rng),
-    )
+    scales, rng = Scales(model, known_rewards), np.random.default_rng(rng)
+    iterations = count(iterations, "iterations")
     mdp, truth, theorem = scales.mdp, scales.truth, bounds.synchronous_q_error
     first = mdp.as_q(np.zeros(mdp.available.shape) if start is None else start, "start")
     inputs = scales.inputs(
@@ -150,7 +147,7 @@ def _settled(attempt: Callable[[int, float], list[Result]], delta: float, trials
     if trials is not None:
         return attempt(trials, LEVEL)
     many = default_trials(delta, LEVEL / 2)
-    results = attempt(ceil(log(LEVEL / 2) / log1p(-delta)) + 1, LEVEL / 2)
+    results = attempt(fewest_trials(delta, LEVEL / 2) + 1, LEVEL / 2)
     return attempt(many, LEVEL / 2) if any(r.verdict == Verdict.INCONCLUSIVE for r in results) else results
 
 

@@ -40,8 +40,16 @@ def check_consistent(task: pac.Task, *, n: int, delta: float, **options: Any) ->
         return not_applicable(
             theorem, f"No hypothesis is sure to be consistent: the least risk is {task.best_risk:.4g}."
         )
-    options = {"known": task.worst_risk} | options
-    return _claim(theorem, inputs, "risk", lambda rng: task.learn(n, rng).risk, n, delta, **options)
+    return _claim(
+        theorem,
+        inputs,
+        "risk",
+        lambda rng: task.learn(n, rng).risk,
+        n,
+        delta,
+        known=task.worst_risk,
+        **options,
+    )
 
 
 def check_estimation_error(task: pac.Task, *, n: int, delta: float, **options: Any) -> Result:
@@ -91,8 +99,8 @@ def check_uniform_deviation(
             theorem, inputs = bounds.empirical_rademacher_gap, {}
         case _:
             raise ValueError(f'by must be "finite", "vc", "rademacher" or "empirical_rademacher", not {by!r}')
-    options = {"known": max(task.worst_risk, 1 - task.best_risk)} | options
-    return _claim(theorem, inputs, "uniform deviation", trial, n, delta, rng=root, **options)
+    known = max(task.worst_risk, 1 - task.best_risk)
+    return _claim(theorem, inputs, "uniform deviation", trial, n, delta, known=known, rng=root, **options)
 
 
 def check_pac_bayes(
@@ -110,8 +118,8 @@ def check_pac_bayes(
             "divergence": found.divergence,
         }
 
-    options = {"known": task.worst_risk} | options
-    return _claim(bounds.pac_bayes_risk, {}, "risk of the posterior", trial, n, delta, **options)
+    known = task.worst_risk
+    return _claim(bounds.pac_bayes_risk, {}, "risk of the posterior", trial, n, delta, known=known, **options)
 
 
 def _require(task: Any, kind: type, n: int, delta: float) -> None:

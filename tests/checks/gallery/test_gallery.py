@@ -66,6 +66,10 @@ def test_an_equality_fails_on_either_side():
     assert [gallery.Comparison("x", [1, 2], "≤", y).holds for y in (1.99, 2, np.nan)] == [False, True, False]
 
 
+def test_a_comparison_allows_a_ten_millionth():
+    assert [gallery.Comparison("x", x, "≤", 0).holds for x in (1e-7, 1.1e-7)] == [True, False]
+
+
 def test_manual_page_is_current(tmp_path):
     page = Path(__file__).parents[3] / "docs" / "false-statements.md"
     gallery.save(tmp_path / "page.md")

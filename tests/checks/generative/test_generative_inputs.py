@@ -24,12 +24,13 @@ def stages(mdp):
     return generative.stages(Setup(rb.GroundTruth(mdp), None, 10, None, np.random.default_rng(0)))
 
 
-def test_each_cause_of_the_gap_from_dense_matrices(monkeypatch):
+@pytest.mark.parametrize("unit", [1, 1e-200, 1e200])
+def test_each_cause_of_the_gap_from_dense_matrices(monkeypatch, unit):
     monkeypatch.setattr(gap, "plug_in_complexity", lambda *_, **__: FOUND)
     monkeypatch.setattr(gap, "default_trials", lambda delta: 10)
     P, R = np.array([[0.9, 0.1], [0.7, 0.3], [0.2, 0.8], [0.6, 0.4]]), np.array([0, 2, -3, -1])
     found = generative.sample_gap(
-        rb.MDP(P.reshape(2, 2, 2), R.reshape(2, 2), gamma=0.75), epsilon=0.01, rng=0
+        rb.MDP(P.reshape(2, 2, 2), unit * R.reshape(2, 2), gamma=0.75), epsilon=0.01 * unit, rng=0
     )
     values = np.linalg.solve(np.eye(2) - 0.75 * P[1::2], R[1::2])  # the second action is best
     spread = np.linalg.inv(np.eye(4) - 0.75 * P @ np.eye(4)[1::2])
@@ -77,6 +78,8 @@ def test_a_target_within_the_solvers_own_error_is_refused(monkeypatch):
         generative.plug_in_complexity(truth, epsilon=99 / 128, limit=1)
     with pytest.raises(ValueError, match="delta"):
         generative.plug_in_complexity(truth, epsilon=1, delta=1.5, limit=1)
+    with pytest.raises(ValueError, match="limit must be a whole number"):
+        generative.plug_in_complexity(truth, epsilon=1, limit="many")
 
 
 def test_plug_in_bounds_from_their_statements():
@@ -93,6 +96,25 @@ def test_the_range_that_is_known_anyway():
     assert Scales(tossed, False).known == pytest.approx(40)  # one policy, so the rewards set the range
     row = generative.check_simulation(COIN, rb.MDP(COIN.P, COIN.R + 2, gamma=0.75))
     assert row.known == pytest.approx(5.75 + 8 + 2.5)
+
+
+@pytest.mark.parametrize(("error", "known"), [(1.9, 8.25), (2.1, 12)])
+def test_a_range_within_four_errors_gives_way_to_that_of_the_rewards(error, known):
+    truth = rb.GroundTruth(COIN)
+    truth.optimal = replace(truth.optimal, error=error)
+    assert Scales(truth, False).known == pytest.approx(known)
+
+
+def test_q_learning_is_allowed_the_rounding_of_each_iteration(monkeypatch):
+    monkeypatch.setattr(rb.GroundTruth, "rounding", lambda *_: 1e-3)
+    assert generative.check_synchronous_q(COIN, 3, trials=1, rng=0).error == pytest.approx(3e-3)
+
+
+def test_the_simulation_lemma_allows_four_roundings_for_each_successor(monkeypatch):
+    monkeypatch.setattr(theorems, "judge", lambda theorem, measured, inputs, **_: inputs)
+    assert generative.check_simulation(COIN, COIN)["transition_error"].error == 4 * 2 * 2.0**-53
+    with pytest.raises(ValueError, match="estimate must be an"):
+        generative.check_simulation(COIN, COIN.P)
 
 
 def test_q_learning_bound_from_its_statement():
