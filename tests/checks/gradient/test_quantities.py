@@ -135,3 +135,8 @@ def test_finite_differences_take_the_same_steps_in_any_unit_of_features(truth):
     assert scaled.bound == pytest.approx(1024 * plain.bound)
     # Values known to 8·10⁻⁶ cannot give a slope to better than 10⁻³ over so short a step.
     assert plain.bound > 1e-3
+
+
+def test_the_default_level_is_a_thousandth():
+    row = gradient.check_unbiased([-1, 1] * 100, 0)
+    assert row.bound == pytest.approx(student.isf(0.0005, 199) / np.sqrt(199))

@@ -300,3 +300,9 @@ def test_the_resolvent_is_refused_for_3001_states():
     problem = measuring.discounted_problem(ring(3001), np.ones(3001), [0] * 3001, np.ones(3001))
     with pytest.raises(ValueError, match="up to 3,000 states"):
         residual.resolvent_norm(problem)
+
+
+@pytest.mark.parametrize(("excess", "verdict"), [(0.09, "holds"), (0.11, "violated")])
+def test_a_trial_may_pass_its_bound_only_by_the_error(excess, verdict):
+    row = Trials(0.5, 20, 0).judge(rb.bounds.lstd_error, lambda rng: (1 + excess, 1), {}, known=9, error=0.1)
+    assert row.verdict == verdict
