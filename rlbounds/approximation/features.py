@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..mdp import MDP
 from ..mdp.arguments import by_state, indices
+from ..mdp.requirements import require_mdp
 from ..numerics.arrays import Floats, Ints, Seed, count
 from . import bases
 from .tiling import TileCoding
@@ -37,6 +38,7 @@ _MOST_CELLS = 2**52  # floats tell no more apart
 
 def tabular(mdp: MDP) -> Floats:
     """One feature for each state."""
+    require_mdp(mdp)
     return bases.indicators(np.arange(mdp.n_states), mdp.n_states)
 
 
@@ -99,6 +101,7 @@ def tiles(mdp: MDP, bins: int = 2, *, tilings: int = 4) -> Floats:
 
 def random(mdp: MDP, size: int = 8, *, rng: Seed = None) -> Floats:
     """The constant, and ``size`` − 1 columns of independent standard normal numbers."""
+    require_mdp(mdp)
     drawn = bases.require_size(mdp.n_states, count(size, "size")) - 1
     normal = np.random.default_rng(rng).standard_normal
     return _on_live_states(mdp, lambda x: np.column_stack([np.ones(len(x)), normal((len(x), drawn))]))
@@ -109,6 +112,7 @@ def default(mdp: MDP) -> Floats:
 
     A partition is the class to which every bound applies, and on which AVI cannot diverge.
     """
+    require_mdp(mdp)
     matrix = aggregation(mdp, int(np.clip((~mdp.terminal).sum() // 2, 1, DEFAULT_CELLS)))
     return matrix if matrix.shape[1] < mdp.n_states else np.ones((mdp.n_states, 1))
 
@@ -140,6 +144,7 @@ def parse(mdp: MDP, text: str, *, rng: Seed = None) -> Floats:
 
 
 def _on_live_states(mdp: MDP, basis: Callable[[Floats], Floats]) -> Floats:
+    require_mdp(mdp)
     live = ~mdp.terminal
     if not live.any():
         return np.ones((mdp.n_states, 1))

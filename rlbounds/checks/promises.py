@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from math import inf
-from numbers import Real
 
 import numpy as np
 
-from ..numerics.arrays import Floats
+from ..numerics.arrays import Floats, non_negative
 from .judging import Measured, compare
 from .result import Curve, Result, Verdict
 from .steps import step_errors
@@ -27,8 +25,8 @@ class Promises:
     def __post_init__(self) -> None:
         for name in ("max_loss", "max_error", "max_step_error"):
             limit = getattr(self, name)
-            if limit is not None and not (isinstance(limit, Real) and 0 <= float(limit) < inf):
-                raise ValueError(f"{name} must be a finite number, at least 0, not {limit!r}")
+            if limit is not None:
+                non_negative(limit, name)
 
     def require_subjects(self, works: list[Work]) -> None:
         """A promise that nothing is measured against would pass in silence."""

@@ -10,8 +10,10 @@ from scipy.sparse import block_diag, csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from ..mdp import MDP, policies
+from ..mdp.requirements import require_mdp
 from ..numerics.arrays import UNIT_ROUNDOFF, Array, Floats, Mask
 from ..solvers import Evaluation, evaluate, solve
+from ..solvers.discounted.certificate import row_roundoff
 from .judging import Measured
 
 Over = str | ArrayLike
@@ -29,10 +31,7 @@ class GroundTruth:
     """
 
     def __init__(self, mdp: MDP) -> None:
-        if not isinstance(mdp, MDP):
-            raise ValueError(
-                f"mdp must be an rb.MDP, not {type(mdp).__name__}; see rb.load and rb.from_gymnasium"
-            )
+        require_mdp(mdp)
         if mdp.gamma == 1:
             raise ValueError("these bounds need gamma < 1; use mdp.with_gamma, or rb.solve for total reward")
         self.mdp, self.gamma, self.optimal = mdp, mdp.gamma, solve(mdp)
@@ -136,7 +135,7 @@ class GroundTruth:
 
     @property
     def _roundoff(self) -> float:
-        return (3 * self.mdp.stored.longest_row + 16) * UNIT_ROUNDOFF
+        return row_roundoff(self.mdp.stored.longest_row)
 
     def rounding(self, *arrays: Array) -> float:
         """The rounding error of one backup of these values."""

@@ -9,7 +9,18 @@ import typer
 import rlbounds as rb
 
 from . import output
-from .options import MODEL_HELP, Gamma, Json, Seed, Terminal, announcing_compilation, named_model
+from .options import (
+    MODEL_HELP,
+    REPORT_FOLDER,
+    Gamma,
+    Json,
+    ReportFolder,
+    Seed,
+    Terminal,
+    announcing_compilation,
+    named_model,
+    require_folder,
+)
 
 
 @announcing_compilation
@@ -28,14 +39,11 @@ def check(
     ] = None,
     terminal: Terminal = None,
     seed: Seed = 0,
-    out: Annotated[Path, typer.Option(help="The folder for report.html and results.csv.")] = Path(
-        "rlbounds-report"
-    ),
+    out: ReportFolder = REPORT_FOLDER,
     as_json: Json = False,
 ) -> None:
     """Solve a model, run approximate dynamic programming on it, and judge every bound that applies."""
-    if out.exists() and not out.is_dir():
-        raise ValueError(f"--out must be a folder, but {out} is a file")
+    require_folder(out)
     mdp = named_model(model, gamma, terminal, seed)
     own = rb.problems.features_of(model) if model in rb.problems.names() else None
     chosen = own if features is None else features

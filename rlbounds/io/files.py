@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..mdp import MDP
+from ..mdp.requirements import require_mdp
 
 
 def load(
@@ -44,6 +45,7 @@ def save(mdp: MDP, path: str | os.PathLike[str]) -> None:
 
     An interrupted write leaves the old file whole.
     """
+    require_mdp(mdp)
     file = Path(path)
     with naming(file):
         if file.suffix.lower() == ".csv":

@@ -271,14 +271,15 @@ class MDP:
     def bellman(self, values: ArrayLike, policy: ArrayLike | None = None) -> Floats:
         """Tv, or T^π v for a policy."""
         if policy is None:
-            return self._backup(values)[0]
+            return self.backup(values)[0]
         return self.average(self.q_values(values), policy)
 
     def greedy(self, values: ArrayLike) -> Ints:
         """(S,) actions that are greedy for ``values``; the first, where several tie."""
-        return self._backup(values)[1]
+        return self.backup(values)[1]
 
-    def _backup(self, values: ArrayLike) -> tuple[Floats, Ints]:
+    def backup(self, values: ArrayLike) -> tuple[Floats, Ints]:
+        """``bellman`` and ``greedy`` for the price of one."""
         rows, tv, policy = self.rows, np.empty(self.n_states), np.zeros(self.n_states, np.int64)
         v = self.as_values(values)
         spread(operators.backup, self.n_states, len(rows.probability), *rows, v, tv, policy)

@@ -3,19 +3,22 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..numerics.arrays import Floats, positive
+from ..numerics.arrays import Floats, positive, zero_to_one
 from .model import MDP
+from .requirements import require_mdp
 
 __all__ = ["epsilon_greedy", "probabilities", "softmax", "uniform"]
 
 
 def uniform(mdp: MDP) -> Floats:
     """Each available action equally often."""
+    require_mdp(mdp)
     return _normalised(mdp.available.astype(np.float64))
 
 
 def probabilities(mdp: MDP, policy: ArrayLike) -> Floats:
     """Any policy as (S, A) probabilities."""
+    require_mdp(mdp)
     policy = mdp.as_policy(policy)
     return policy if policy.ndim == 2 else (policy[:, None] == np.arange(mdp.n_actions)).astype(np.float64)
 
@@ -26,6 +29,7 @@ def softmax(mdp: MDP, scores: ArrayLike, *, temperature: float = 1.0) -> Floats:
     >>> softmax(MDP([[[1], [1]]], [0], gamma=0.5), [[0, np.log(3)]])
     array([[0.25, 0.75]])
     """
+    require_mdp(mdp)
     temperature, q = positive(temperature, "temperature"), mdp.as_q(scores, "scores")
     with np.errstate(over="ignore"):
         return _normalised(np.exp((q - q.max(axis=1, keepdims=True)) / temperature))
@@ -33,8 +37,8 @@ def softmax(mdp: MDP, scores: ArrayLike, *, temperature: float = 1.0) -> Floats:
 
 def epsilon_greedy(mdp: MDP, q: ArrayLike, *, exploration: float) -> Floats:
     """Uniform with probability ``exploration``; otherwise the best actions share the rest."""
-    if not 0 <= exploration <= 1:
-        raise ValueError(f"exploration must be from 0 to 1, not {exploration!r}")
+    require_mdp(mdp)
+    zero_to_one(exploration, "exploration")
     q = mdp.as_q(q)
     best = _normalised((q == q.max(axis=1, keepdims=True)).astype(np.float64))
     return exploration * uniform(mdp) + (1 - exploration) * best

@@ -1,4 +1,4 @@
-"""How large a model's rewards are, and whether it discounts them."""
+"""How large a model's rewards are."""
 
 import numpy as np
 
@@ -14,8 +14,3 @@ def largest_reward(mdp: MDP) -> float:
 def reward_range(mdp: MDP) -> float:
     """The length of an interval that holds every mean reward; 1 if they are all equal."""
     return float(np.ptp(mdp.R[mdp.available])) or 1.0
-
-
-def require_discount(mdp: MDP, what: str = "this method") -> None:
-    if mdp.gamma == 1:
-        raise ValueError(f"{what} needs gamma < 1; use mdp.with_gamma")

@@ -1,9 +1,11 @@
-"""Where runs on a model start, and with which policy."""
+"""Where runs and samples on a model start, and with which policy."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..numerics.arrays import Floats, Ints
+from ..numerics.arrays import Floats, Ints, distribution, finite_array
+from . import policies
+from .arguments import by_state
 from .model import MDP
 
 
@@ -24,3 +26,14 @@ def first_policy(mdp: MDP, start: ArrayLike | None) -> Ints:
     if policy.ndim != 1:
         raise ValueError("start must give one action for each state, not probabilities")
     return policy
+
+
+def pair_weights(mdp: MDP, weights: ArrayLike | None, name: str) -> Floats:
+    """An (S, A) law on the available pairs. A state's weight is shared equally among its actions."""
+    given = None if weights is None else finite_array(weights, name)
+    if given is None or given.ndim != 2:
+        return mdp.as_weights(given, name)[:, None] * policies.uniform(mdp)
+    table = np.where(mdp.available, by_state(mdp, given, (mdp.n_actions,), name), 0.0)
+    if table.min() < 0:
+        raise ValueError(f"{name}{np.argwhere(table < 0)[0].tolist()} cannot be negative")
+    return distribution(table.ravel(), table.size, name).reshape(table.shape)

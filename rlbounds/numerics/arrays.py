@@ -70,10 +70,14 @@ def count(value: Any, name: str, minimum: int = 1) -> int:
     return int(value)
 
 
+def zero_to_one(value: Any, name: str) -> float:
+    if not (type(value) is float or isinstance(value, Real)) or not 0 <= cast(float, value) <= 1:
+        raise ValueError(f"{name} must be a number from 0 to 1, not {value!r}")
+    return float(value)
+
+
 def discount(gamma: Any) -> float:
-    if not (type(gamma) is float or isinstance(gamma, Real)) or not 0 <= cast(float, gamma) <= 1:
-        raise ValueError(f"gamma must be a number from 0 to 1, not {gamma!r}")
-    return float(gamma)
+    return zero_to_one(gamma, "gamma")
 
 
 def require_room(shape: Sequence[int], what: str) -> None:
@@ -91,4 +95,17 @@ def one_of(value: Any, choices: Sequence[str], name: str) -> None:
 def positive(value: Any, name: str) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < inf:
         raise ValueError(f"{name} must be a positive, finite number, not {value!r}")
+    return float(value)
+
+
+def non_negative(value: Any, name: str) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) < inf:
+        raise ValueError(f"{name} must be a finite number, at least 0, not {value!r}")
+    return float(value)
+
+
+def between(value: Any, name: str, low: float, high: float) -> float:
+    """``value`` as a float, strictly between ``low`` and ``high``."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not low < float(value) < high:
+        raise ValueError(f"{name} must be a number above {low:g} and below {high:g}, not {value!r}")
     return float(value)

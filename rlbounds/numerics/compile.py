@@ -64,6 +64,7 @@ def kernel(function: Kernel | None = None, /, *, reorder_sums: bool = False, inl
         fastmath=_REORDERED_SUMS if reorder_sums else False,
         forceinline=inline,
         _nrt=not inline,
+        no_cfunc_wrapper=True,
     )
     with suppress(RuntimeError):  # no cache folder is writable
         compiled._cache = _CalleeAwareCache(function)

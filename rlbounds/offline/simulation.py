@@ -7,6 +7,7 @@ import numpy as np
 from ..io.logs import Transitions
 from ..mdp import MDP, policies
 from ..mdp.operators import draw_outcome, running_totals
+from ..mdp.requirements import require_mdp
 from ..numerics.arrays import Array, Floats, Ints, Mask, Seed, count, require_room
 from ..numerics.compile import kernel
 
@@ -19,6 +20,7 @@ def simulate_log(
     ``behaviour`` is (S,) actions or (S, A) probabilities, uniform by default. An episode is terminated on
     entering a terminal state, and truncated after ``episode_length`` steps or at the end of the log.
     """
+    require_mdp(mdp)
     steps, (S, A) = count(steps, "steps"), mdp.available.shape
     require_room((steps, 3), "the log")
     longest = steps if episode_length is None else count(episode_length, "episode_length")
@@ -46,6 +48,7 @@ def simulate_log(
 
 def sample_log(mdp: MDP, samples: int, *, rng: Seed = None) -> Transitions:
     """``samples`` independent steps from each available pair of each state that is not terminal."""
+    require_mdp(mdp)
     pairs = np.flatnonzero(mdp.available & ~mdp.terminal[:, None])
     if not len(pairs):
         raise ValueError("every state is terminal, so there is no step to log")

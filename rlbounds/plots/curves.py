@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from ..numerics.arrays import Floats
+from ..numerics.arrays import Floats, zero_to_one
 from .appearance import DASHES, INK, axes_or_new, literal, look
 from .legends import Entries, add_to_legend
 from .scales import Scale, drawable, is_geometric, mark_undrawable, require_scale, set_scale
@@ -147,8 +147,8 @@ def measurements(
 def _require_options(
     quantile: float | None, band: tuple[float, float] | None, bounds: list[str], trivial: float | str | None
 ) -> None:
-    if quantile is not None and not 0 <= quantile <= 1:
-        raise ValueError(f"quantile must lie in [0, 1], not {quantile}")
+    if quantile is not None:
+        zero_to_one(quantile, "quantile")
     if band is not None and not (np.shape(band) == (2,) and 0 <= band[0] < band[1] <= 1):
         raise ValueError(f"band must be None or two rising quantiles such as (0.05, 0.95), not {band}")
     if len(bounds) > len(DASHES):

@@ -30,7 +30,7 @@ def graph(
     ``graph(w.mdp, w.policy, w.functions["V"])``.
     """
     if not isinstance(mdp, MDP):
-        raise ValueError(f"graph draws an MDP, not a {type(mdp).__name__}; for a witness, pass its .mdp")
+        raise ValueError(f"graph draws an MDP, not {type(mdp).__name__}; for a witness, pass its .mdp")
     S = mdp.n_states
     if S > MAX_STATES:
         raise ValueError(f"a graph is limited to {MAX_STATES} states, and this model has {S}")

@@ -86,13 +86,12 @@ class WorstCase:
         Arrays go by name. A greedy policy that is left out takes the first best action, and a parameter that
         is left out takes the least value that meets the assumptions. ``exact`` computes in Fractions.
         """
-        from ..mdp import MDP
+        from ..mdp.requirements import require_mdp
         from .instances.explanation import Explainer
         from .instances.instance import Instance
         from .instances.operators import Operators
 
-        if not isinstance(mdp, MDP):
-            raise ValueError(f"mdp must be an MDP, not {type(mdp).__name__}")
+        require_mdp(mdp)
         statement = self.statement
         explainer = Explainer(self._proved("explain"), checked_gamma(mdp.given_gamma), exact)
         functions = _by_name(functions, "functions", [point.name for point in statement.points if point.name])

@@ -71,10 +71,6 @@ def check(
     >>> check(mdp, q=[[9, 10]], max_loss=0.5)["max_loss"].verdict
     'violated'
     """
-    if not isinstance(mdp, MDP):
-        raise ValueError(
-            f"mdp must be an rb.MDP, not {type(mdp).__name__}; see rb.load and rb.from_gymnasium"
-        )
     promises, generator = Promises(max_loss, max_error, max_step_error, over), np.random.default_rng(rng)
     truth = GroundTruth(mdp)
     truth.size(truth.optimal.values, 0, "", over)  # refuses a bad ``over`` before the long part

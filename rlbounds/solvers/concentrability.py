@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..mdp import MDP, policies
-from ..mdp.arguments import by_state
-from ..numerics.arrays import Array, Floats, Mask, count, distribution, finite_array
+from ..mdp.requirements import require_discount, require_mdp
+from ..mdp.starts import pair_weights
+from ..numerics.arrays import Array, Floats, Mask, count
 from ..numerics.compile import kernel
 from ..numerics.threads import spread
 
@@ -44,19 +45,9 @@ class Concentrability:
     """The C of ``bounds.finite_fqi_loss``: at least Pr(s_t = y, a_t = b)/μ(y, b), for every t ≥ 0."""
 
 
-def pair_weights(mdp: MDP, weights: ArrayLike | None, name: str) -> Floats:
-    """An (S, A) law on the available pairs. A state's weight is shared equally among its actions."""
-    given = None if weights is None else finite_array(weights, name)
-    if given is None or given.ndim != 2:
-        return mdp.as_weights(given, name)[:, None] * policies.uniform(mdp)
-    table = np.where(mdp.available, by_state(mdp, given, (mdp.n_actions,), name), 0.0)
-    if table.min() < 0:
-        raise ValueError(f"{name}{np.argwhere(table < 0)[0].tolist()} cannot be negative")
-    return distribution(table.ravel(), table.size, name).reshape(table.shape)
-
-
 def one_step_concentrability(mdp: MDP, mu: ArrayLike | None = None, *, pairs: bool = False) -> float:
     """C_μ alone, which has no size limit. On ``pairs`` it is max P(y|s, a)/μ(y, b)."""
+    require_mdp(mdp)
     weights = _coverage(mdp, pair_weights(mdp, mu, "mu"), pairs)
     return _largest_ratio(mdp.transitions.max(axis=0).toarray().ravel(), weights)
 
@@ -75,8 +66,7 @@ def concentrability(
     >>> found.one_step, found.by_step[1:4].round(3), round(found.discounted, 6)
     (4.0, array([4.   , 1.333, 4.   ]), 2.814815)
     """
-    if not isinstance(mdp, MDP) or mdp.gamma == 1:
-        raise ValueError("concentrability needs an rb.MDP with gamma below 1")
+    require_discount(mdp, "concentrability")
     start, data = pair_weights(mdp, mdp.initial if rho is None else rho, "rho"), pair_weights(mdp, mu, "mu")
     terms, gamma = _checked_terms(mdp, terms), mdp.gamma
     on_states, on_pairs = _coverage(mdp, data, pairs=False), _coverage(mdp, data, pairs=True)

@@ -5,6 +5,7 @@ from typing import Literal, overload
 from numpy.typing import ArrayLike
 
 from ..mdp import MDP
+from ..mdp.requirements import require_mdp
 from ..numerics.arrays import count
 from .average import AverageEvaluation, AverageSolution
 from .discounted.evaluation import evaluate_discounted
@@ -68,6 +69,7 @@ def solve(
     >>> solve(mdp, horizon=2, exact=True).values.tolist()
     [Fraction(3, 2), Fraction(9, 2)]
     """
+    require_mdp(mdp)
     if not exact and horizon is None and (mdp.gamma < 1 or mdp.given_gamma < 1):
         return solve_discounted(mdp, tol, method)
     horizon = _check_options(tol, exact, horizon)
@@ -117,6 +119,7 @@ def evaluate(
 
     With ``horizon=H`` the policy may also change with time: (H, S) actions or (H, S, A) probabilities.
     """
+    require_mdp(mdp)
     if not exact and horizon is None and (mdp.gamma < 1 or mdp.given_gamma < 1):
         return evaluate_discounted(mdp, policy, tol)
     horizon = _check_options(tol, exact, horizon)
@@ -144,6 +147,7 @@ def solve_average(mdp: MDP, *, tol: float | None = None, exact: bool = False) ->
     >>> solution.gain.round(9), solution.bias.round(9)
     (array([1., 1.]), array([-0.5,  0.5]))
     """
+    require_mdp(mdp)
     _check_options(tol, exact)
     if exact:
         from .exact.average import solve_average_exactly
@@ -158,6 +162,7 @@ def evaluate_average(
     mdp: MDP, policy: ArrayLike, *, tol: float | None = None, exact: bool = False
 ) -> AverageEvaluation:
     """The gain and bias of (S,) actions or (S, A) probabilities."""
+    require_mdp(mdp)
     _check_options(tol, exact)
     _require_policy(policy)
     if exact:

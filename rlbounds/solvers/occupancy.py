@@ -1,17 +1,18 @@
 """Where a policy spends its discounted time."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..mdp import MDP, policies
-from ..mdp.scales import require_discount
+from ..mdp.requirements import require_discount
 from ..mdp.starts import start_of
 from ..numerics.arrays import UNIT_ROUNDOFF, Floats
 from .discounted.certificate import PrecisionError, row_roundoff
 from .discounted.chains import from_matrix
-from .discounted.linear import LinearSolver
+from .discounted.linear import FINEST, LinearSolver
 
 _REFINEMENTS = 30
 
@@ -36,14 +37,18 @@ def occupancy(mdp: MDP, policy: ArrayLike, initial: ArrayLike | None = None) -> 
     gamma, weights = mdp.gamma, policies.probabilities(mdp, policy)
     source = (1 - gamma) * start_of(mdp, initial)
     inflow = mdp.policy_matrix(weights).T.tocsr()
-    solver, stay = LinearSolver(from_matrix(inflow, source, gamma)), np.zeros(mdp.n_states, np.int64)
-    roundoff = np.diff(inflow.indptr) * UNIT_ROUNDOFF + row_roundoff(mdp.stored.longest_row + mdp.n_actions)
-    d = np.zeros(mdp.n_states)
+    d, residual = count_visits(inflow, source, gamma, row_roundoff(mdp.stored.longest_row + mdp.n_actions))
+    return Occupancy(d, d[:, None] * weights, residual / (1 - gamma))
+
+
+def count_visits(inflow: Any, source: Floats, gamma: float, roundoff: float) -> tuple[Floats, float]:
+    """The d = source + γ·inflow·d, and a bound on its residual in L1. ``roundoff`` is that of ``inflow``."""
+    solver, stay = LinearSolver(from_matrix(inflow, source, gamma)), np.zeros(len(source), np.int64)
+    d, by_state = np.zeros(len(source)), np.diff(inflow.indptr) * UNIT_ROUNDOFF + roundoff
     for _ in range(_REFINEMENTS):
         residual = source + gamma * (inflow @ d) - d
-        left, rounding = np.abs(residual).sum(), roundoff @ np.abs(d)
+        left, rounding = np.abs(residual).sum(), by_state @ np.abs(d)
         if left <= rounding:
-            d = np.maximum(d, 0)
-            return Occupancy(d, d[:, None] * weights, float(left + rounding) / (1 - gamma))
-        d += solver.solve(stay, residual, 1e-10)
-    raise PrecisionError(f"floats cannot find this occupancy: its error stops at {left / (1 - gamma):.3g}")
+            return np.maximum(d, 0), float(left + rounding)
+        d += solver.solve(stay, residual, FINEST)
+    raise PrecisionError("floats cannot count the visits of so long a run; lower gamma, or set a horizon")

@@ -72,6 +72,31 @@ def api(gamma, initial_loss=0.3, error=0.7, K=4):
     return mdp, {"iterates": iterates, "policies": policies}
 
 
+def pi(gamma):
+    """With no error, each policy of `api` is greedy for the value of the one before."""
+    mdp, work = api(gamma, error=0)
+    return mdp, {"policies": work["policies"]}
+
+
+def ampi(gamma, initial_error=0.3, error=0.7):
+    """V* = 0, from swapping states. Idling ties in state 0 for V_0, and then in state 1 for V_1."""
+    reached = gamma * initial_error + error
+    rewards = [[0, -2 * gamma * initial_error], [0, -2 * gamma * reached]]
+    mdp, policies = deterministic([[1, 0], [0, 1]], rewards, gamma), [[1, 0], [0, 1]]
+    first = initial_error * np.array([1, -1])
+    second = mdp.bellman(mdp.bellman(first, policies[0]), policies[0]) + error * np.array([-1, 1])
+    return mdp, {"iterates": [first, second], "policies": policies, "algorithm": "avi", "steps": 2}
+
+
+def periodic(gamma, initial_error=0.3, error=0.7):
+    """V* = 0. State 1 leads to state 2, where V_1 makes paying to go back tie. So every other step pays."""
+    toll = 2 * gamma * (gamma * initial_error + error)
+    mdp = deterministic([[0, 1], [2, 2], [0, 1]], [[0, -toll], [0, 0], [0, -toll]], gamma)
+    first = initial_error * np.array([-1, -1, 1])
+    iterates = [first, mdp.bellman(first) + error * np.array([-1, 1, -1])]
+    return mdp, {"iterates": iterates, "policies": [[0, 0, 0], [1, 0, 1]], "algorithm": "avi", "period": 2}
+
+
 def one_state(gamma):
     return deterministic([[0]], [[-2]], gamma), {"iterations": 5}
 
@@ -88,4 +113,7 @@ ATTAINING = {
     "avi_loss_sharp": avi,
     "avi_loss_q": avi_q,
     "api_loss": api,
+    "pi_loss": pi,
+    "ampi_loss": ampi,
+    "periodic_loss": periodic,
 }

@@ -144,7 +144,7 @@ def test_expected_td_is_unstable_on_the_star_only_off_policy():
         ("garnet", {"states": 10**10}, "the limit is"),
         ("queue", {"states": 10**10}, "the limit is"),
         ("gridworld", {"size": 10**6}, "the limit is"),
-        ("gridworld", {"slip": 1.5}, "slip must be a probability"),
+        ("gridworld", {"slip": 1.5}, "slip must be a number from 0 to 1"),
         ("gridworld", {"rewards": {(-1, 0): 1}}, r"rewards names \(-1, 0\)"),
         ("gridworld", {"terminal": (1, 1)}, "terminal names 1"),
         ("gridworld", {"walls": [(0, 0)], "start": (0, 0)}, "start names a cell that is a wall"),

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ...approximation.projection import exponent
 from ...approximation.span import Span
 from ...mdp import MDP
+from ...mdp.requirements import require_mdp
 from ...numerics import norms
 from ...numerics.arrays import UNIT_ROUNDOFF, Floats, Ints, count, one_of
 from .bellman_rows import BellmanRows
@@ -63,6 +64,7 @@ def brm(
     >>> round(fit.residual, 9), fit.optimal, round(brm(mdp, [1, 2], method="local").residual, 9)
     (0.6, True, 2.0)
     """
+    require_mdp(mdp)
     p, deadline = exponent(norm), _deadline(time_limit)
     node_limit = None if node_limit is None else count(node_limit, "node_limit")
     one_of(method, ("global", "milp", "local"), "method")

@@ -4,7 +4,7 @@ from numpy.typing import ArrayLike
 
 from ...approximation import Projection
 from ...mdp import MDP
-from ...mdp.scales import require_discount
+from ...mdp.requirements import require_discount, require_mdp
 from ...numerics.arrays import Floats, count, distribution, require_room
 
 LARGEST_VALUE = 1e150
@@ -21,10 +21,12 @@ def checked_features(mdp: MDP, features: ArrayLike) -> Floats:
 
 def checked_weights(mdp: MDP, weights: ArrayLike | None) -> Floats:
     """Uniform over all states by default, since norms include an added terminal state."""
+    require_mdp(mdp)
     return distribution(None, mdp.n_states) if weights is None else mdp.as_weights(weights)
 
 
 def checked_iterations(mdp: MDP, iterations: int) -> int:
+    require_mdp(mdp)
     iterations = count(iterations, "iterations", 0)
     require_room((iterations + 1, mdp.n_states), "the trace")
     return iterations

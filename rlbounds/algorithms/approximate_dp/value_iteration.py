@@ -81,9 +81,9 @@ def modified_pi(
 def _iterates(mdp: MDP, project: Projection, steps: int, v: Floats) -> Iterator[tuple[Floats, Ints]]:
     followed: Ints | None = None
     while np.abs(v).max() <= LARGEST_VALUE:
-        policy = mdp.greedy(v)
+        backed_up, policy = mdp.backup(v)
         yield v, policy
-        v = mdp.bellman(v)
+        v = backed_up
         if steps > 1 and (followed is None or (policy != followed).any()):
             followed, P, r = policy, mdp.policy_matrix(policy), mdp.average(mdp.R, policy)
         for _ in range(steps - 1):

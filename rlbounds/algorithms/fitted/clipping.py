@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ...mdp import MDP
-from ...mdp.scales import require_discount
+from ...mdp.requirements import require_discount
 from ...numerics.arrays import Floats
 
 Interval: TypeAlias = tuple[float, float]

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from ...mdp import MDP
 from ...mdp.counts import draw_counts
+from ...mdp.starts import pair_weights
 from ...numerics.arrays import Array, Floats, Ints
 from ...numerics.compile import kernel
 from ...numerics.multinomial import multinomial
 from ...numerics.streams import streams, uniform
-from ...solvers.concentrability import pair_weights
 
 _FEW_SAMPLES, _SHORT_ROW = 320, 12  # within both, single draws are cheaper than binomials
 _LEVELS = 2**16

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...mdp import MDP
-from ...mdp.scales import require_discount
+from ...mdp.requirements import require_discount
 from ...numerics.arrays import Array, Floats
 
 WORK_PER_CALL = 200_000_000

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP, policies
-from ...mdp.scales import require_discount, reward_range
+from ...mdp.requirements import require_discount
+from ...mdp.scales import reward_range
 from ...mdp.starts import start_of
 from ...numerics.arrays import MAX_DENSE_ENTRIES, Floats, Ints, one_of, positive, require_room
 from ...numerics.checkpoints import recorded

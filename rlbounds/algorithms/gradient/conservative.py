@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP, policies
-from ...mdp.scales import require_discount, reward_range
+from ...mdp.requirements import require_discount
+from ...mdp.scales import reward_range
 from ...numerics.arrays import Floats, count, positive, require_room
 from ...solvers import evaluate, occupancy
 from .flows import advantages

@@ -7,11 +7,7 @@ import numpy as np
 from ...mdp import MDP
 from ...numerics.arrays import UNIT_ROUNDOFF, Floats, Mask, require_room
 from ...solvers import evaluate, evaluate_average, occupancy
-from ...solvers.discounted.certificate import PrecisionError
-from ...solvers.discounted.chains import from_matrix
-from ...solvers.discounted.linear import FINEST, LinearSolver
-
-_REFINEMENTS = 30
+from ...solvers.occupancy import count_visits
 
 
 class Flow(NamedTuple):
@@ -88,21 +84,8 @@ def require_ending(mdp: MDP, policy: Floats) -> None:
 
 
 def _visits(P: Any, start: Floats, transient: Mask) -> Floats:
-    """The expected number of visits to each transient state; 0 elsewhere.
-
-    A plain sparse LU would fill in on a widely linked model, so the solver chooses its method.
-    """
+    """The expected number of visits to each transient state; 0 elsewhere."""
     from scipy.sparse import diags_array
 
-    visits = np.zeros(len(start))
-    if not transient.any():
-        return visits
     inflow = (diags_array(transient.astype(np.float64)) @ P).T.tocsr()
-    solver, stay = LinearSolver(from_matrix(inflow, start, 1.0)), np.zeros(len(start), np.int64)
-    roundoff = (np.diff(inflow.indptr) + 8) * UNIT_ROUNDOFF
-    for _ in range(_REFINEMENTS):
-        residual = start + inflow @ visits - visits
-        if np.abs(residual).sum() <= roundoff @ np.abs(visits):
-            return np.where(transient, visits, 0.0)
-        visits += solver.solve(stay, residual, FINEST)
-    raise PrecisionError("episodes are too long for floats to count their visits; pass horizon=")
+    return np.where(transient, count_visits(inflow, start, 1.0, 8 * UNIT_ROUNDOFF)[0], 0.0)

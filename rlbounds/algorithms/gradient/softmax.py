@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP, arguments, policies
+from ...mdp.requirements import require_mdp
 from ...numerics.arrays import Floats, finite_array
 
 
@@ -26,6 +27,7 @@ class SoftmaxPolicy:
     def __init__(self, mdp: MDP, features: Any = None) -> None:
         from scipy.sparse import csr_array, eye_array, kron
 
+        require_mdp(mdp)
         self.mdp, self.is_tabular = mdp, features is None
         S, A = mdp.n_states, mdp.n_actions
         if features is None:

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from ...mdp import MDP
 from ...mdp.arguments import pair_features
 from ...mdp.counts import sample_count
-from ...mdp.starts import first_policy
+from ...mdp.requirements import require_mdp
+from ...mdp.starts import first_policy, pair_weights
 from ...numerics.arrays import Floats, Ints, Seed, count, require_room
 from ...numerics.streams import streams
-from ...solvers.concentrability import pair_weights
 from ..approximate_dp.setting import checked_features, checked_iterations
 from .moments import split
 from .prediction import live_weights
@@ -57,6 +57,7 @@ def lspi_q(
     """
     from scipy.sparse import csr_array
 
+    require_mdp(mdp)
     S, A, table = mdp.n_states, mdp.n_actions, mdp.outcomes
     phi, n = _live_pair_features(mdp, features), sample_count(n, "n")
     iterations = checked_iterations(mdp, count(iterations, "iterations"))

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 from ...mdp import MDP
 from ...mdp.counts import sample_count
 from ...mdp.starts import start_law
-from ...numerics.arrays import Floats, Seed, count, one_of, read_only
+from ...numerics.arrays import Floats, Seed, count, one_of, read_only, zero_to_one
 from ...numerics.compile import WORK_PER_CALL
 from ...numerics.streams import streams
 from . import moments
-from .prediction import Prediction, checked_decay
+from .prediction import Prediction
 from .whitening import Whitened
 
 MAX_PATH_STEPS = 10**10
@@ -94,7 +94,7 @@ def sampled_brm(
 
 def lstd_estimator(problem: Prediction, sampling: str, trace_decay: float, first: Floats | None) -> Estimator:
     one_of(sampling, get_args(Sampling), "sampling")
-    decay = checked_decay(trace_decay)
+    decay = zero_to_one(trace_decay, "trace_decay")
     if sampling == "path":
         return path_estimator(problem, decay, first)
     if decay:

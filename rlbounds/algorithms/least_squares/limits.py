@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP
-from ...numerics.arrays import Floats
+from ...numerics.arrays import Floats, zero_to_one
 from ...solvers import discounted_sum
-from .prediction import Prediction, checked_decay
+from .prediction import Prediction
 from .whitening import Whitened
 
 
@@ -55,7 +55,7 @@ def td_fixed_point(
     >>> td_fixed_point(swap, [2, 1], [0, 0]).parameters.round(6)
     array([1.333333])
     """
-    return solve_td(Prediction.of(mdp, features, policy, weights), checked_decay(trace_decay))
+    return solve_td(Prediction.of(mdp, features, policy, weights), zero_to_one(trace_decay, "trace_decay"))
 
 
 def residual_minimiser(

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP
-from ...numerics.arrays import Floats, count, finite_array, positive, require_room
+from ...numerics.arrays import Floats, count, finite_array, positive, require_room, zero_to_one
 from ...numerics.compile import WORK_PER_CALL, kernel
 from ..approximate_dp.setting import LARGEST_VALUE
 from .limits import td_matrix, td_target
-from .prediction import Prediction, checked_decay
+from .prediction import Prediction
 
 _NOISE = 1e-9
 
@@ -43,7 +43,7 @@ def td_mean_path(
     >>> path.parameters[-1].round(2), path.diverged
     (array([2199.76]), True)
     """
-    problem, decay = Prediction.of(mdp, features, policy, weights), checked_decay(trace_decay)
+    problem, decay = Prediction.of(mdp, features, policy, weights), zero_to_one(trace_decay, "trace_decay")
     step, phi, rows = positive(step_size, "step_size"), problem.features, count(steps, "steps", 0) + 1
     require_room((rows, phi.shape[1]), "the trace")
     trace = np.empty((rows, phi.shape[1]))

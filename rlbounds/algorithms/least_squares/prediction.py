@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ...mdp import MDP, policies
 from ...mdp.chain import MarkovChain
+from ...mdp.requirements import require_mdp
 from ...mdp.starts import start_law
 from ...numerics.arrays import Array, Floats, Ints
 from ...solvers import evaluate
@@ -126,17 +126,13 @@ class Prediction:
 
 
 def live_features(mdp: MDP, features: ArrayLike) -> Floats:
+    require_mdp(mdp)
     return np.where(mdp.terminal[:, None], 0.0, mdp.as_features(features))
-
-
-def checked_decay(trace_decay: float) -> float:
-    if not isinstance(trace_decay, Real) or not 0 <= float(trace_decay) <= 1:
-        raise ValueError(f"trace_decay must be a number from 0 to 1, not {trace_decay!r}")
-    return float(trace_decay)
 
 
 def live_weights(mdp: MDP, weights: ArrayLike | None) -> Floats:
     """For methods that change their policy: by default, uniform over the states that are not terminal."""
+    require_mdp(mdp)
     return mdp.as_weights(~mdp.terminal | mdp.terminal.all() if weights is None else weights)
 
 
@@ -153,6 +149,7 @@ def on_policy_weights(mdp: MDP, policy: ArrayLike) -> Floats:
     """
     from scipy.sparse import block_array, csr_array, diags_array
 
+    require_mdp(mdp)
     P, start, ends = mdp.policy_matrix(policy), start_law(mdp), mdp.terminal.astype(np.float64)
     if ends.any():
         # Restarts pass through one added state, so that the matrix stays sparse.

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP
-from ...numerics.arrays import Array, positive
+from ...numerics.arrays import Array, positive, zero_to_one
 from .limits import td_matrix
-from .prediction import Prediction, checked_decay
+from .prediction import Prediction
 from .whitening import rounding_level
 
 
@@ -52,7 +52,7 @@ def td_stability(
     """
     problem = Prediction.of(mdp, features, policy, weights)
     space, level = problem.whitened, rounding_level(problem.whitened.rank)
-    matrix = td_matrix(problem, checked_decay(trace_decay), space.basis)
+    matrix = td_matrix(problem, zero_to_one(trace_decay, "trace_decay"), space.basis)
     definite = bool((np.linalg.eigvalsh(matrix + matrix.T) > level).all())
     singular = space.least_singular_value(matrix) == 0
 

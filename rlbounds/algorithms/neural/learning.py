@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP
+from ...mdp.requirements import require_mdp
 from ...mdp.starts import start_law
 from ...numerics.arrays import Array, Seed, count, one_of, require_room
-from ...problems.continuous.discretisation import require_finite
 from ..online.schedules import Schedule, as_exploration, as_step_size
 from ..online.settings import Options, ceiling
 from .extra import require_extra
@@ -55,7 +55,7 @@ def neural_q_learning(
     array([[[2., 1.]]])
     """
     require_extra("neural_q_learning")
-    require_finite(mdp, "this learner")
+    require_mdp(mdp)
     options = Options(steps=count(steps, "steps"), runs=runs, checkpoints=checkpoints, max_steps=max_steps)
     one_of(optimiser, ("sgd", "adam"), "optimiser")
     epsilon = as_exploration(exploration)

@@ -10,8 +10,7 @@ from typing import Any, overload
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP, Simulator
-from ...numerics.arrays import count
-from ..least_squares.prediction import checked_decay
+from ...numerics.arrays import count, zero_to_one
 from .finite import learn_finite
 from .results import ControlRuns, TileCodedRuns
 from .schedules import Schedule
@@ -67,7 +66,7 @@ def sarsa(
     >>> bool(runs.lengths[0, -20:].mean() < 200 < runs.lengths[0, 0])
     True
     """
-    learner = Learner(SARSA, count(n, "n"), checked_decay(trace_decay), exploration)
+    learner = Learner(SARSA, count(n, "n"), zero_to_one(trace_decay, "trace_decay"), exploration)
     return _control(problem, learner, features, behaviour, options)
 
 

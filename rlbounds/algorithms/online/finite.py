@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from ...mdp import MDP, policies
 from ...mdp.arguments import pair_features
 from ...mdp.layouts import is_sparse
+from ...mdp.requirements import require_mdp
 from ...mdp.scales import largest_reward
 from ...mdp.starts import start_law
 from ...numerics.arrays import Floats, Mask
-from ...problems.continuous.discretisation import require_finite
 from .running import Experiment
 from .settings import Learner, Options, ceiling, make_rule
 from .state import NEVER, PREDICTION, SARSA, Features
@@ -26,7 +26,7 @@ def learn_finite(
     behaviour: ArrayLike | None,
 ) -> dict[str, Any]:  # fmt: skip
     """The fields of ``FiniteRuns``."""
-    require_finite(mdp, "this learner")
+    require_mdp(mdp)
     predicting = learner.method == PREDICTION
     usable = np.ones(mdp.n_states, bool) if predicting else mdp.available
     if features is None:

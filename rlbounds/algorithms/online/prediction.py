@@ -9,8 +9,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP
-from ...numerics.arrays import count
-from ..least_squares.prediction import checked_decay
+from ...numerics.arrays import count, zero_to_one
 from .finite import learn_finite
 from .results import PredictionRuns
 from .settings import Learner, Options
@@ -36,7 +35,7 @@ def td(
     >>> td(swap, [0, 0], steps=5000, rng=0).values.round(6)
     array([[ 1., -2.]])
     """
-    learner = Learner(PREDICTION, count(n, "n"), checked_decay(trace_decay))
+    learner = Learner(PREDICTION, count(n, "n"), zero_to_one(trace_decay, "trace_decay"))
     return _predict(mdp, learner, policy, features, behaviour, options)
 
 

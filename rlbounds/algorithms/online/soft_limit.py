@@ -1,12 +1,10 @@
 """The exact limit of tabular SARSA. No learner reads it."""
 
-from numbers import Real
-
 import numpy as np
 
 from ...mdp import MDP, policies
-from ...numerics.arrays import Floats
-from ...problems.continuous.discretisation import require_finite
+from ...mdp.requirements import require_mdp
+from ...numerics.arrays import Floats, zero_to_one
 from ...solvers import solve
 
 
@@ -19,9 +17,8 @@ def sarsa_fixed_point(mdp: MDP, *, exploration: float = 0.1) -> Floats:
     >>> sarsa_fixed_point(MDP([[[1], [1]]], [[1, 0]], gamma=0.9), exploration=1).round(9)
     array([[5.5, 4.5]])
     """
-    require_finite(mdp, "sarsa_fixed_point")
-    if not isinstance(exploration, Real) or not 0 <= exploration <= 1:
-        raise ValueError(f"exploration must be from 0 to 1, not {exploration!r}")
+    require_mdp(mdp)
+    zero_to_one(exploration, "exploration")
     random, state = policies.uniform(mdp), np.repeat(np.arange(mdp.n_states), mdp.n_actions)
     P = (1 - exploration) * mdp.transitions + exploration * mdp.policy_matrix(random)[state]
     R = (1 - exploration) * mdp.R + exploration * mdp.average(mdp.R, random)[:, None]

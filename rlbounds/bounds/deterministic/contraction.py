@@ -28,6 +28,7 @@ def vi_error(*, initial_error: Value, gamma: Value, iterations: Value) -> Value:
     title="Policy iteration",
     assumptions=["each π_{k+1} is greedy for the exact value of π_k", INITIAL_LOSS],
     source=DERIVED,
+    attained=True,
 )
 def pi_loss(*, initial_loss: Value, gamma: Value, iterations: Value) -> Value:
     """‖V* − V^π_K‖ ≤ γ^K ℓ₀

@@ -67,6 +67,7 @@ def avi_loss_q(*, error: Value, gamma: Value, iterations: Value, initial_error: 
     title="Approximate modified policy iteration",
     assumptions=["‖V_{k+1} − (T^π_k)^m V_k‖ ≤ error for every k < K, with m ≥ 1", INITIAL_ERROR, EACH_GREEDY],
     source=DERIVED,
+    attained=True,
 )
 def ampi_loss(*, error: Value, gamma: Value, iterations: Value, initial_error: Value) -> Value:
     """‖V* − V^π_K‖ ≤ (2γ/(1−γ))·((1−γ^K)ε/(1−γ) + γ^K ε₀), whatever m
@@ -93,6 +94,7 @@ def ampi_loss(*, error: Value, gamma: Value, iterations: Value, initial_error: V
         "π plays π_K, …, π_{K−m+1} in turn; m is the period",
     ],
     source=DERIVED,
+    attained=True,
     parameters={"period": Parameter("m", low=1, count=True)},
     conditions=[Condition("period ≤ iterations + 1", lambda period, iterations: period <= iterations + 1)],
 )

@@ -2,12 +2,11 @@
 
 from bisect import bisect_left
 from math import ceil, log, log1p, sqrt
-from numbers import Real
 from typing import Any
 
 from scipy.special import betainc, betainccinv, betaincinv, ndtri
 
-from ...numerics.arrays import positive
+from ...numerics.arrays import between, positive
 from ..result import Verdict
 
 LEVEL = 0.001
@@ -15,13 +14,6 @@ LEVEL = 0.001
 POWER = 0.99
 MAX_DEFAULT_TRIALS = 10_000_000
 _MOST_TRIALS_NAMED = 10**12
-
-
-def between(value: Any, name: str, low: float, high: float) -> float:
-    """``value`` as a float, strictly between ``low`` and ``high``."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not low < float(value) < high:
-        raise ValueError(f"{name} must be a number above {low:g} and below {high:g}, not {value!r}")
-    return float(value)
 
 
 def checked_level(level: Any) -> float:

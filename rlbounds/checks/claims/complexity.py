@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...numerics.arrays import Seed, count
+from ...numerics.arrays import Seed, between, count
 from ...trials import sweep
 from ...trials.blocks import Trial
 from ...trials.seeds import root_seed
 from ..result import Verdict
-from .binomial import LEVEL, between, checked_level, count_verdict, default_trials, failure_limits
+from .binomial import LEVEL, checked_level, count_verdict, default_trials, failure_limits
 from .sample import Sample
 
 _BISECTIONS = 8

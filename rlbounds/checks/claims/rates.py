@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, stdtrit
 
-from ...numerics.arrays import Floats, Ints, finite_array, one_of, positive
+from ...numerics.arrays import Floats, Ints, between, finite_array, one_of, positive
 from ..result import Result, Verdict
-from .binomial import LEVEL, between, checked_level
+from .binomial import LEVEL, checked_level
 from .sample import quantile_rank
 
 _ROUNDING_SCATTER = 1e-24

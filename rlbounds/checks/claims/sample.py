@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from ...numerics.arrays import Floats, Mask
+from ...numerics.arrays import Floats, Mask, non_negative
 
 ROUNDING = 1e-12
 """Two sides that agree to this fraction of their size count as equal."""
@@ -75,5 +75,4 @@ def naming(frame: pd.DataFrame, position: int) -> str:
 def require_allowances(known: Any, error: Any) -> None:
     if not isinstance(known, Real) or np.isnan(float(known)):
         raise ValueError(f"known must be a number, not {known!r}")
-    if not isinstance(error, Real) or not 0 <= float(error) < inf:
-        raise ValueError(f"error must be a finite number, at least 0, not {error!r}")
+    non_negative(error, "error")

@@ -13,6 +13,7 @@ from ...algorithms.fitted.finite_samples import sampling_law
 from ...algorithms.fitted.table_fits import class_members, nearest_member
 from ...approximation import FiniteClass, GridTables
 from ...mdp import MDP
+from ...mdp.requirements import require_mdp
 from ...numerics.arrays import Floats, Seed, count
 from ..judging import not_applicable
 from ..result import Result
@@ -128,6 +129,7 @@ def check_bounded_fvi(
 
     The class's pseudo-dimension is at most log₂ of its size. Further options go to ``check_claim``.
     """
+    require_mdp(mdp)
     K, mu = count(iterations, "iterations"), sampling_law(mdp, sampling).sum(axis=1)
     own, theorem = _describe(mdp, functions, mu), bounds.fvi_step_error
     theorem.parameters["delta"].check("delta", delta)

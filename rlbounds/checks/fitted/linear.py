@@ -11,6 +11,7 @@ from ...algorithms.fitted.clipping import model_interval
 from ...algorithms.fitted.table_fits import Regression
 from ...approximation.span import Span, orthonormal
 from ...mdp import MDP
+from ...mdp.requirements import require_mdp
 from ...numerics.arrays import Floats, Seed, count
 from ..judging import not_applicable
 from ..result import Result
@@ -92,8 +93,7 @@ def _check(
     iterations: int, delta: float, options: dict[str, Any],
 ) -> Result:  # fmt: skip
     """Each step has this many ``events`` that share δ. ``settings`` go to the algorithm."""
-    if not isinstance(mdp, MDP):
-        raise ValueError(f"mdp must be an rb.MDP, not {type(mdp).__name__}: step errors need exact backups")
+    require_mdp(mdp)
     K, (low, high) = count(iterations, "iterations"), model_interval(mdp)
     theorem.parameters["delta"].check("delta", delta)
     span = WeightedSpan(algorithm(mdp, iterations=0, **settings))

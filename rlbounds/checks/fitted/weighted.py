@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ... import bounds
+from ...mdp.starts import pair_weights
 from ...numerics.arrays import UNIT_ROUNDOFF, Array, Floats
 from ...numerics.norms import norm
-from ...solvers.concentrability import pair_weights
 from ..deterministic.greediness import Greediness
 from ..deterministic.value_iteration import greedy_policies
 from ..judging import Measured, along_run, judge, not_applicable

@@ -11,10 +11,9 @@ from scipy.special import ndtri
 from ... import algorithms, bounds
 from ...mdp import MDP
 from ...mdp.counts import MAX_SAMPLES
-from ...numerics.arrays import Floats, Seed, count, positive
+from ...numerics.arrays import Floats, Seed, between, count, positive
 from ...solvers import discounted_sum
 from ..claims import SampleComplexity, default_trials, sample_complexity
-from ..claims.binomial import between
 from ..truth import GroundTruth
 from .scales import Scales
 

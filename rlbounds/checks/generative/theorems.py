@@ -12,10 +12,11 @@ from numpy.typing import ArrayLike
 from ... import algorithms, bounds
 from ...mdp import MDP
 from ...mdp.counts import sample_count
-from ...numerics.arrays import UNIT_ROUNDOFF, Floats, Seed, count
+from ...mdp.requirements import require_mdp
+from ...numerics.arrays import UNIT_ROUNDOFF, Floats, Seed, between, count
 from ...solvers import evaluate
 from ..claims import ClaimResult, check_sweep, default_trials
-from ..claims.binomial import LEVEL, between, fewest_trials
+from ..claims.binomial import LEVEL, fewest_trials
 from ..judging import Measured, judge, not_applicable
 from ..result import Result, Verdict
 from ..truth import GroundTruth
@@ -32,8 +33,7 @@ _PLUG_IN_CLAIMS: tuple[tuple[Any, str], ...] = (
 
 def check_simulation(model: MDP | GroundTruth, estimate: MDP, policy: ArrayLike | None = None) -> Result:
     """The simulation lemma for any ``estimate`` of the model, on ``policy`` or the true optimal one."""
-    if not isinstance(estimate, MDP):
-        raise ValueError(f"estimate must be an rb.MDP, not {type(estimate).__name__}")
+    require_mdp(estimate, "estimate")
     truth = GroundTruth.of(model)
     mdp, theorem = truth.mdp, bounds.simulation_error
     if estimate.gamma != mdp.gamma or not np.array_equal(estimate.available, mdp.available):

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-from ...numerics.arrays import finite_array
-from ..claims.binomial import LEVEL, between
+from ...numerics.arrays import between, finite_array
+from ..claims.binomial import LEVEL
 from ..result import Result, Verdict
 
 _FEWEST_EFFECTIVE = 100

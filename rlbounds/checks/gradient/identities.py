@@ -9,15 +9,16 @@ from ... import algorithms, bounds
 from ...numerics.arrays import UNIT_ROUNDOFF, Floats, Seed, count, positive
 from ..judging import Measured, largest
 from ..result import Result
+from ..truth import GroundTruth
 from .noise import vanishes
-from .quantities import Model, length, occupancy_mean, standing, truth_of
+from .quantities import Model, length, occupancy_mean, standing
 
 _NUDGE = 1e-4
 
 
 def check_performance_difference(model: Model, policy: ArrayLike, new_policy: ArrayLike) -> Result:
     """The gap between the difference of two values and the advantage that should explain it."""
-    truth, theorem = truth_of(model), bounds.performance_difference
+    truth, theorem = GroundTruth.of(model), bounds.performance_difference
     mdp, old, new = truth.mdp, standing(truth, policy), standing(truth, new_policy)
     mean = occupancy_mean(mdp, new.policy, mdp.average(old.advantages, new.policy), old.advantage_error)
     inputs, gain = {"advantage": mean.value, "gamma": mdp.gamma}, new.value.value - old.value.value
@@ -42,7 +43,7 @@ def check_gradient(
     No entry of θ moves by more than 1 along a direction. The error of the differences is estimated by halving
     their step. Allow a ``tolerance`` for a gradient from single precision.
     """
-    truth, generator = truth_of(model), np.random.default_rng(rng)
+    truth, generator = GroundTruth.of(model), np.random.default_rng(rng)
     if tolerance != 0:
         positive(tolerance, "a tolerance other than 0")
     family = algorithms.SoftmaxPolicy(truth.mdp, features)

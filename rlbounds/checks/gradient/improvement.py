@@ -10,12 +10,12 @@ from ..judging import Measured, along_run, compare, judge, not_applicable
 from ..result import Result
 from ..truth import GroundTruth
 from .noise import above_noise
-from .quantities import Model, occupancy_mean, scales, standing, truth_of
+from .quantities import Model, occupancy_mean, scales, standing
 
 
 def check_surrogate(model: Model, policy: ArrayLike, new_policy: ArrayLike) -> list[Result]:
     """The gap between an update's gain and its surrogate, against the three bounds on it."""
-    truth = truth_of(model)
+    truth = GroundTruth.of(model)
     mdp, old, new = truth.mdp, standing(truth, policy), standing(truth, new_policy)
     by_state, rounding = mdp.average(old.advantages, new.policy), 4 * mdp.n_actions * UNIT_ROUNDOFF
     mean, horizon = occupancy_mean(mdp, old.policy, by_state, old.advantage_error), 1 / (1 - mdp.gamma)
@@ -62,7 +62,7 @@ def check_cpi(
     That is the guarantee on the gain, written as an upper bound. The reason gives both gains.
     With ``advantage``, also the number of steps whose mean advantage was at least that.
     """
-    truth = truth_of(model)
+    truth = GroundTruth.of(model)
     level = None if advantage is None else positive(advantage, "advantage")
     run = algorithms.cpi(truth.mdp, count(iterations, "iterations"), mixing=mixing, start=start)
     shared, along = scales(truth), {}

@@ -17,10 +17,6 @@ from ..truth import GroundTruth
 Model = MDP | GroundTruth
 
 
-def truth_of(model: Model) -> GroundTruth:
-    return model if isinstance(model, GroundTruth) else GroundTruth(model)
-
-
 def scales(truth: GroundTruth) -> dict[str, Any]:
     """The inputs that every rate shares."""
     return {"gamma": truth.gamma, "reward_range": reward_range(truth.mdp)}

@@ -14,14 +14,14 @@ from ..judging import Measured, along_run, judge, largest, not_applicable
 from ..result import Result
 from ..truth import GroundTruth
 from .noise import vanishes
-from .quantities import Model, largest_ratio, length, mismatch, occupancy_mean, scales, standing, truth_of
+from .quantities import Model, largest_ratio, length, mismatch, occupancy_mean, scales, standing
 
 
 def check_natural_gradient(
     model: Model, iterations: int, *, step_size: float | None = None, checkpoints: ArrayLike | None = None
 ) -> Result:
     """The loss in the worst state, at each checkpoint."""
-    truth = truth_of(model)
+    truth = GroundTruth.of(model)
     run = _ascend(truth, iterations, "natural", step_size=step_size, checkpoints=checkpoints)
     inputs = {"actions": truth.mdp.n_actions, "step_size": run.step_size, **scales(truth)}
     return along_run(
@@ -36,7 +36,7 @@ def check_gradient_domination(
     model: Model, policy: ArrayLike, *, sampling: ArrayLike | None = None
 ) -> Result:
     """Any policy's loss from the start, against its steepest slope from ``sampling``, or uniform states."""
-    truth, theorem = truth_of(model), bounds.gradient_domination_loss
+    truth, theorem = GroundTruth.of(model), bounds.gradient_domination_loss
     mdp, mu, at = truth.mdp, truth.mdp.as_weights(sampling, "sampling"), standing(truth, policy)
     ratio = mismatch(truth, mdp.initial, mu)
     if ratio.value == np.inf:
@@ -51,7 +51,7 @@ def check_projected_gradient(
     model: Model, iterations: int, *, sampling: ArrayLike | None = None, checkpoints: ArrayLike | None = None
 ) -> list[Result]:
     """The rate for the best iterate, and gradient domination at the last, which is far smaller."""
-    truth, theorem = truth_of(model), bounds.projected_gradient_loss
+    truth, theorem = GroundTruth.of(model), bounds.projected_gradient_loss
     mu = truth.mdp.as_weights(sampling, "sampling")
     inputs = _sizes(truth, mu)
     if truth.gamma == 0:
@@ -73,7 +73,7 @@ def check_log_barrier(
 
     With a ``barrier`` of your own, only the stopping rule is judged.
     """
-    truth, rate, rule = truth_of(model), bounds.log_barrier_loss, bounds.log_barrier_stationary_loss
+    truth, rate, rule = GroundTruth.of(model), bounds.log_barrier_loss, bounds.log_barrier_stationary_loss
     mdp, mu = truth.mdp, truth.mdp.as_weights(sampling, "sampling")
     inputs = {"iterations": count(iterations, "iterations"), **_sizes(truth, mu)}
     ratio = inputs["mismatch"]
@@ -96,7 +96,7 @@ def check_softmax_gradient(
     model: Model, iterations: int, *, sampling: ArrayLike | None = None, checkpoints: ArrayLike | None = None
 ) -> list[Result]:
     """No state's value falls between checkpoints; and both rates, with the run's own least probability."""
-    truth = truth_of(model)
+    truth = GroundTruth.of(model)
     mdp, mu = truth.mdp, truth.mdp.as_weights(sampling, "sampling")
     run = _ascend(truth, iterations, "softmax", sampling=mu, checkpoints=checkpoints)
     falls = [

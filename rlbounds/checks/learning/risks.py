@@ -11,13 +11,13 @@ from typing import Any, Literal
 import numpy as np
 
 from ... import bounds, pac
-from ...numerics.arrays import Seed
+from ...numerics.arrays import Seed, between
 from ...pac.posterior import inverse_temperature
 from ...pac.task import example_count
 from ...trials import sweep
 from ...trials.seeds import root_seed
 from ..claims import check_sweep, default_trials
-from ..claims.binomial import LEVEL, between
+from ..claims.binomial import LEVEL
 from ..judging import not_applicable
 from ..result import Result
 

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from ... import bounds
 from ...algorithms.least_squares.limits import minimise_residual, solve_td
 from ...algorithms.least_squares.oblique import leaves_support, projector_norm
-from ...algorithms.least_squares.prediction import Prediction, checked_decay
+from ...algorithms.least_squares.prediction import Prediction
 from ...mdp import MDP
+from ...numerics.arrays import zero_to_one
 from ..judging import judge, not_applicable
 from ..result import Result
 from .measuring import OFF_POLICY, discounted_problem, value_error
@@ -29,7 +30,9 @@ def check_td_limit(
     >>> check_td_limit(swap, [2, 1], [0, 0]).reason
     'Attained.'
     """
-    return judge_td_limit(discounted_problem(mdp, features, policy, weights), checked_decay(trace_decay))
+    return judge_td_limit(
+        discounted_problem(mdp, features, policy, weights), zero_to_one(trace_decay, "trace_decay")
+    )
 
 
 def check_oblique(

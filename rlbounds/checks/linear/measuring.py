@@ -10,7 +10,7 @@ from ...algorithms.least_squares.limits import LinearLimit
 from ...algorithms.least_squares.prediction import Prediction
 from ...algorithms.least_squares.whitening import rounding_level
 from ...mdp import MDP
-from ...mdp.scales import require_discount
+from ...mdp.requirements import require_discount
 from ...numerics.arrays import Floats, Mask
 from ...numerics.norms import norm
 from ..judging import Measured

@@ -10,10 +10,12 @@ from numpy.typing import ArrayLike
 from ... import bounds
 from ...algorithms.least_squares.prediction import live_weights
 from ...mdp import MDP
+from ...mdp.requirements import require_mdp
 from ...mdp.scales import largest_reward
+from ...mdp.starts import pair_weights
 from ...numerics.arrays import Array, Floats
 from ...numerics.norms import norm
-from ...solvers.concentrability import MAX_STATES, concentrability, one_step_concentrability, pair_weights
+from ...solvers.concentrability import MAX_STATES, concentrability, one_step_concentrability
 from ..deterministic.greediness import Greediness
 from ..judging import Measured, along_run, judge, not_applicable
 from ..result import Result
@@ -33,6 +35,7 @@ def check_residual_propagation(
     ``run.values[k]`` estimates ``run.policies[k]``. Residuals are measured under ``weights``, by default
     uniform, and ``rho`` is by default the model's start. Both bounds hold for any estimates.
     """
+    require_mdp(mdp)
     if not hasattr(run, "values"):
         raise ValueError("run must have state values and policies, as those of lspi, brm_pi and api do")
     values, policies = [mdp.as_values(v) for v in run.values], [mdp.as_policy(pi) for pi in run.policies]

@@ -20,7 +20,7 @@ class Trials:
 
     @classmethod
     def of(cls, delta: float, trials: int | None, rng: Seed) -> Self:
-        from ..claims.binomial import between
+        from ...numerics.arrays import between
 
         return cls(between(delta, "delta", 0, 1), trials, rng)
 

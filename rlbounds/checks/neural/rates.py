@@ -10,8 +10,8 @@ import numpy as np
 from ... import bounds
 from ...algorithms import neural_q_learning
 from ...mdp import MDP, policies
+from ...mdp.requirements import require_mdp
 from ...numerics.arrays import Seed, count, positive
-from ...problems.continuous.discretisation import require_finite
 from ..claims import check_rate
 from ..judging import not_applicable
 from ..result import Result, Verdict
@@ -55,7 +55,7 @@ def check_neural_q_learning(
     """
     import pandas as pd
 
-    require_finite(mdp, "check_neural_q_learning")
+    require_mdp(mdp)
     if "step_size" in options or "width" in options:
         raise ValueError("the check varies step_size and width; pass step_scale and widths")
     lengths, sizes = _levels(steps, "steps"), _levels(widths, "widths")

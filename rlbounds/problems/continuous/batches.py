@@ -25,7 +25,7 @@ def numbered_actions(action: ArrayLike, n_actions: int, size: int) -> Ints:
     array = indices(action, n_actions, "action")
     if array.shape not in ((), (1,), (size,)):
         raise ValueError(f"action must be one number or have shape ({size},), not {array.shape}")
-    return np.broadcast_to(array, (size,)).copy()
+    return array if array.shape == (size,) else np.full(size, array)
 
 
 def clipped_actions(action: ArrayLike, simulator: BoxActions, size: int) -> Floats:

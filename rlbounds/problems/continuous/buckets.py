@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP
+from ...mdp.requirements import require_mdp
 from ...numerics.arrays import Array, Floats, Ints, Seed, count
-from .discretisation import require_finite
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ def bucket(
     >>> bucket(chain_walk(50), 5, rng=0).mdp.n_states
     5
     """
-    require_finite(mdp, "bucket")
+    require_mdp(mdp)
     points = mdp.coordinates if features is None else mdp.as_features(features)
     live, clusters = ~mdp.terminal, np.zeros(mdp.n_states, np.int64)
     clusters[live] = _clusters(points[live], count(buckets, "buckets"), np.random.default_rng(rng))

@@ -108,13 +108,6 @@ def discretise(
     return Discretisation(mdp, grid, centres, actions)
 
 
-def require_finite(problem: Any, caller: str) -> None:
-    if not isinstance(problem, MDP):
-        raise ValueError(
-            f"{caller} needs a finite MDP, not {type(problem).__name__}; see problems.discretise"
-        )
-
-
 def _numbered(simulator: Any, levels: int | ArrayLike | None) -> tuple[Simulator, Array]:
     if levels is None and not isinstance(simulator, BoxActions):
         return simulator, np.arange(simulator.n_actions)

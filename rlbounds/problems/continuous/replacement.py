@@ -68,7 +68,8 @@ class Replacement:
         size = np.size(action) if len(wear) == 1 else len(wear)  # one state serves a batch of actions
         replaced = batches.numbered_actions(action, 2, size) == 1
         kept = np.where(replaced, 0.0, wear)
-        later = np.random.default_rng(rng).exponential(1 / self.rate, kept.shape)
+        later = np.random.default_rng(rng).standard_exponential(size)
+        later *= 1 / self.rate
         later += kept
         reward = np.where(replaced, -self.price, -self.upkeep * kept)
         return Step(np.minimum(later, self.limit, out=later)[:, None], reward, np.zeros(len(kept), bool))

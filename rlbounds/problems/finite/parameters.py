@@ -2,19 +2,16 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from ...numerics.arrays import Floats, finite_array, require_room
+from ...numerics.arrays import Floats, finite_array, require_room, zero_to_one
 
 
 def probability(value: Any, name: str) -> Fraction:
     """The fraction that ``value`` stands for, so that 1 − 0.9 comes out as 0.1 and not just below it."""
-    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
-        raise ValueError(f"{name} must be a probability, from 0 to 1, not {value!r}")
-    simple = Fraction(float(value)).limit_denominator(10**6)
+    simple = Fraction(zero_to_one(value, name)).limit_denominator(10**6)
     return simple if float(simple) == float(value) else Fraction(float(value))
 
 

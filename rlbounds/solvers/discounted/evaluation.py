@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from ...mdp import MDP
 from ...mdp.operators import Rows
+from ...mdp.requirements import require_mdp
 from ...numerics.arrays import Array, Floats
 from .adaptive import solve_adaptively
 from .certificate import Rounding
@@ -36,6 +37,7 @@ def evaluate_discounted(mdp: MDP, policy: ArrayLike, tol: float | None) -> Evalu
 
 def discounted_sum(mdp: MDP, policy: ArrayLike, rewards: ArrayLike) -> tuple[Floats, float]:
     """(I − γP^π)⁻¹ applied to (S,) ``rewards``, and its certified error. Terminal states keep theirs."""
+    require_mdp(mdp)
     chain, rounding = policy_chain(mdp, mdp.as_policy(policy))
     reward = mdp.as_values(rewards, "rewards")
     rounding = Rounding(rounding.terms, float(np.abs(reward).max()), 0.0)

@@ -133,8 +133,8 @@ def test_hidden_state_allows_episodes_only():
         (lambda: rollout("CartPole-v1", lambda s: [0]), "an MDP or a simulator"),
         (lambda: rollout(mountain_car(), lambda s: [0], 10**12), "the limit is"),
         (lambda: rollout(mountain_car(), lambda s: [0], max_steps=2).returns(2), "gamma"),
-        (lambda: rb.problems.bucket(mountain_car(), 3), "needs a finite MDP"),
-        (lambda: rb.algorithms.sarsa_fixed_point(mountain_car()), "needs a finite MDP"),
+        (lambda: rb.problems.bucket(mountain_car(), 3), "must be an rb.MDP"),
+        (lambda: rb.algorithms.sarsa_fixed_point(mountain_car()), "must be an rb.MDP"),
     ],
 )
 def test_bad_input(call, message):
