@@ -1,5 +1,7 @@
 """The commands, and their exit codes: 0, 1 when a bound is violated, 2 on bad input."""
 
+import atexit
+import gc
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -43,4 +45,7 @@ for name, command in {
 
 
 def main() -> None:
+    # The libraries' objects live to the end, and searching them for cycles took a quarter of a command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     app(prog_name="rlbounds")

@@ -10,6 +10,7 @@ from typing import Any, overload
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.types import unliteral
 from numba.extending import is_jitted
 
 Kernel = Callable[..., Any]
@@ -50,7 +51,8 @@ def kernel(function: Kernel | None = None, /, *, reorder_sums: bool = False, inl
     """Compile a serial function that releases the GIL, and cache it on disk where that is possible.
 
     Call other kernels by their bare names, so that the cache sees them. Write large results into arrays that
-    are passed in: Ctrl-C during a kernel that returns a tuple of arrays surfaces as a SystemError.
+    are passed in: Ctrl-C during a kernel that returns a tuple of arrays surfaces as a SystemError. Copy
+    arrays in a loop: ``a[:] = b`` takes seconds to compile, for the sake of its error message.
 
     An ``inline`` kernel must neither make nor return an array. It counts no references, which numba does
     atomically for each array at each call, and which can cost more than a short loop.
@@ -66,6 +68,9 @@ def kernel(function: Kernel | None = None, /, *, reorder_sums: bool = False, inl
         _nrt=not inline,
         no_cfunc_wrapper=True,
     )
+    # numba would compile a kernel again for each constant that another kernel passes to it.
+    resolve = compiled.get_call_template
+    compiled.get_call_template = lambda args, kws: resolve([unliteral(arg) for arg in args], kws)
     with suppress(RuntimeError):  # no cache folder is writable
         compiled._cache = _CalleeAwareCache(function)
     return compiled

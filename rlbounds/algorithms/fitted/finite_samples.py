@@ -123,7 +123,8 @@ def _best_means(
                 for k in range(size):
                     total += counts[k] * backups[k]
             best[i] = max(best[i], total / m)
-    stream[:] = local
+    for k in range(len(local)):
+        stream[k] = local[k]
     return best
 
 

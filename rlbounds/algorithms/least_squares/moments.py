@@ -2,8 +2,6 @@
 
 Each loop adds up an (S, k) array ``sums`` with Σ zψᵀ = basisᵀ·sums (or its transpose), where
 ψ = φ(s) − γφ(s′). So a transition costs k operations, not k². The model has one action.
-
-Read-only tables and ``np.int64(0)``, in place of a literal, keep each shared kernel to one signature.
 """
 
 from typing import Any
@@ -22,7 +20,9 @@ _LONG_ROW = 4
 def split(stream: Array, n: int, probability: Floats) -> Floats:
     """Multinomial counts."""
     counts = np.empty(len(probability))
-    multinomial(stream, n, read_only(probability), 0, len(probability), counts, 0)
+    multinomial(
+        stream, n, read_only(probability), 0, len(probability), counts, 0
+    )  # read-only, like a model's
     return counts
 
 
@@ -50,7 +50,7 @@ def sum_along_path(
         if ends[after]:
             for i in range(len(z)):
                 z[i] = 0
-            state = starts[draw_outcome(start_indptr, start_totals, np.int64(0), uniform(stream))]
+            state = starts[draw_outcome(start_indptr, start_totals, 0, uniform(stream))]
     return state
 
 
@@ -65,7 +65,7 @@ def _draw_row(
         for i in range(n):
             outcomes[i], counts[i] = draw_outcome(indptr, cumulative, state, uniform(stream)), 1
         return n
-    multinomial(stream, n, probability, start, stop, counts, np.int64(0))
+    multinomial(stream, n, probability, start, stop, counts, 0)
     used = 0
     for i in range(stop - start):
         if counts[i] > 0:

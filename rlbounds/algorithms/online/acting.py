@@ -56,25 +56,24 @@ def decide(
     if exploration is None:
         return action, ratio, estimate(weights, features, traces, state)
 
-    zero = np.int64(0)  # numba would compile each callee again for each literal
     first, epsilon = state * A, min(rate(exploration, time), 1.0)
     best, greedy, second = _best(weights, features, traces, first, A)
     if not rule.fixed_behaviour:
         action, least, undecided = greedy, best, second == best
         if uniform(bits) < epsilon:  # any action will do, unless it turns out to be unavailable
-            action, least = below(random_bits(bits, zero), A), -np.inf
+            action, least = below(random_bits(bits, 0), A), -np.inf
             undecided = estimate(weights, features, traces, first + action) == -np.inf
         if undecided:
-            among = _count_from(weights, features, traces, first, A, least, zero)[0]
-            wanted = below(random_bits(bits, zero + 1), among)
+            among = _count_from(weights, features, traces, first, A, least, 0)[0]
+            wanted = below(random_bits(bits, 1), among)
             action = _count_from(weights, features, traces, first, A, least, wanted)[1]
     if rule.method == Q_LEARNING:
         return action, 1.0, best
 
     value = estimate(weights, features, traces, first + action)
     if rule.fixed_behaviour:  # the table holds 1/b, and the target policy is ε-greedy
-        chance = epsilon / _count_from(weights, features, traces, first, A, -np.inf, zero)[0]
+        chance = epsilon / _count_from(weights, features, traces, first, A, -np.inf, 0)[0]
         if value == best:
-            chance += (1 - epsilon) / _count_from(weights, features, traces, first, A, best, zero)[0]
+            chance += (1 - epsilon) / _count_from(weights, features, traces, first, A, best, 0)[0]
         ratio *= chance
     return action, ratio, ratio * value

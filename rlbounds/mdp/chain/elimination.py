@@ -61,7 +61,7 @@ def _load(
     for k in range(len(rate)):
         i, j = source[k], target[k]
         at = base[i] + j if j < i else half + base[j] + i
-        plain[max(i, j)] &= _put(value, level, at, rate[k], np.int64(0))
+        plain[max(i, j)] &= _put(value, level, at, rate[k], 0)
 
 
 @kernel(reorder_sums=True)
