@@ -45,7 +45,7 @@ for name, command in {
 
 
 def main() -> None:
-    # The libraries' objects live to the end, and searching them for cycles took a quarter of a command's time.
+    # The libraries' objects live to the end, and searching them for cycles is a quarter of a run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     app(prog_name="rlbounds")

@@ -19,12 +19,14 @@ _OPTIONS = {
     "primal_feasibility_tolerance": FEASIBILITY_TOLERANCE,
     "dual_feasibility_tolerance": FEASIBILITY_TOLERANCE,
     "small_matrix_value": 1e-12,  # smaller entries are dropped; the default is 1e-9
+    "ipm_iteration_limit": 500,  # it needs dozens, but can stall for ever
 }
+_INTERIOR = {"solver": "ipm"}
 # At these tolerances the dual simplex method sometimes calls a bounded programme unbounded, or gives up.
 _FRESH_ATTEMPTS: tuple[dict[str, Any], ...] = (
     {},
     {"simplex_strategy": 4},  # primal
-    {"solver": "ipm"},
+    _INTERIOR,
     {"primal_feasibility_tolerance": 1e-8, "dual_feasibility_tolerance": 1e-8},
 )
 
@@ -101,23 +103,29 @@ class LinearProgram:
         _require(self._highs.addRows(m, *bounds, rows.nnz, rows.indptr, rows.indices, rows.data), "the rows")
         self.n_rows += m
 
-    def solve(self) -> LPSolution:
-        """An optimum, or ``LPError``. A failure is tried afresh by other methods, last to 1e-8."""
+    def solve(self, *, interior: bool = False) -> LPSolution:
+        """An optimal vertex, or ``LPError``. A failure is tried afresh by other methods, last to 1e-8.
+
+        The ``interior`` point method is the faster on a large programme, but cannot use the last basis.
+        """
         highs, optimal = self._highs, highspy.HighsModelStatus.kOptimal
-        highs.run()
+        self._run(_INTERIOR if interior else {})
         for changes in _FRESH_ATTEMPTS:
             if highs.getModelStatus() == optimal:
                 break
             highs.clearSolver()
-            self._configure(changes)
-            highs.run()
-            self._configure(_OPTIONS)
+            self._run(changes)
         if (status := highs.getModelStatus()) != optimal:
             raise LPError(highs.modelStatusToString(status).lower())
         solution = highs.getSolution()
         return LPSolution(
             np.array(solution.col_value), np.array(solution.row_dual), highs.getObjectiveValue()
         )
+
+    def _run(self, changes: dict[str, Any]) -> None:
+        self._configure(changes)
+        self._highs.run()
+        self._configure({option: _OPTIONS[option] for option in changes})
 
     def _configure(self, options: dict[str, Any]) -> None:
         for option, value in options.items():

@@ -158,7 +158,8 @@ def _require_options(
 
 
 def _varies(x: Floats, y: Floats) -> bool:
-    return not np.array_equal(quantiles(x, y, 0)[1], quantiles(x, y, 1)[1], equal_nan=True)
+    least, greatest = quantiles(x, y, (0, 1))[1]
+    return not np.array_equal(least, greatest, equal_nan=True)
 
 
 def _line(ax: Axes, x: Floats, y: Floats, level: float, **appearance: Any) -> None:
@@ -175,7 +176,7 @@ def _line(ax: Axes, x: Floats, y: Floats, level: float, **appearance: Any) -> No
 
 
 def _shade(ax: Axes, x: Floats, y: Floats, band: tuple[float, float], colour: str) -> None:
-    (at, low), (_, high) = quantiles(x, y, band[0]), quantiles(x, y, band[1])
+    at, (low, high) = quantiles(x, y, band)
     finite = y[~np.isnan(drawable(y))]
     if len(finite):  # where trials diverged, the band runs to the furthest value that has a height
         low, high = (np.clip(edge, finite.min(), finite.max()) for edge in (low, high))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..numerics.arrays import Floats
 from .appearance import literal
@@ -65,17 +66,20 @@ def groups(frame: pd.DataFrame, by: list[str], name_of: Callable[[str], str]) ->
     return found
 
 
-def quantiles(x: Floats, y: Floats, level: float) -> tuple[Floats, Floats]:
+def quantiles(x: Floats, y: Floats, level: ArrayLike) -> tuple[Floats, Floats]:
     """The distinct x, and a quantile of y at each. NaN is left out; ±inf counts, unlike in ``np.quantile``.
+
+    Several levels give a row each.
 
     >>> quantiles(np.array([1, 1, 1, 2, 2]), np.array([3, 5, np.inf, 1, 2]), 0.5)[1]
     array([5. , 1.5])
     """
-    order = np.lexsort((y, x))  # NaN comes last within each x
+    order = np.argsort(y)  # NaN comes last within each x
+    order = order[np.argsort(x[order], kind="stable")]
     x, y = x[order], y[order]
-    places, first = np.unique(x, return_index=True)
+    first = np.flatnonzero(np.r_[True, x[1:] != x[:-1]])
     known = np.add.reduceat(~np.isnan(y), first, dtype=np.int64)
-    rank = np.round(level * np.maximum(known - 1, 0), 9)
+    rank = np.round(np.multiply.outer(level, np.maximum(known - 1, 0)), 9)
     below, above = y[first + np.floor(rank).astype(int)], y[first + np.ceil(rank).astype(int)]
     with np.errstate(invalid="ignore"):
-        return places, np.where(below == above, below, (1 - rank % 1) * below + rank % 1 * above)
+        return x[first], np.where(below == above, below, (1 - rank % 1) * below + rank % 1 * above)

@@ -1,7 +1,5 @@
-"""``rb.check`` and the report that it returns, and the page of a certificate."""
+"""``rb.check`` and the report that it returns, and the page of a certificate. Each loads on first use."""
 
-from .certificate_page import certificate_html, save_certificate
-from .checking import check
-from .report import Outcome, Report
+import lazy_loader
 
-__all__ = ["Outcome", "Report", "certificate_html", "check", "save_certificate"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

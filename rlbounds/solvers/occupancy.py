@@ -7,14 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..mdp import MDP, policies
+from ..mdp.operators import Rows
 from ..mdp.requirements import require_discount
 from ..mdp.starts import start_of
 from ..numerics.arrays import UNIT_ROUNDOFF, Floats
 from .discounted.certificate import PrecisionError, row_roundoff
-from .discounted.chains import from_matrix
+from .discounted.chains import from_matrix, step
 from .discounted.linear import FINEST, LinearSolver
 
 _REFINEMENTS = 30
+_QUICK = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +43,21 @@ def occupancy(mdp: MDP, policy: ArrayLike, initial: ArrayLike | None = None) -> 
     return Occupancy(d, d[:, None] * weights, residual / (1 - gamma))
 
 
+def _swept(chain: Rows) -> Floats:
+    """Sweep while that is quick. From the right total, the error shrinks as fast as the chain mixes."""
+    d, spare, change = chain.reward / (1 - chain.gamma), np.empty_like(chain.reward), np.inf
+    while True:
+        before, change = change, step(chain, d, spare)
+        d, spare = spare, d
+        if not change < _QUICK * before:
+            return d
+
+
 def count_visits(inflow: Any, source: Floats, gamma: float, roundoff: float) -> tuple[Floats, float]:
     """The d = source + γ·inflow·d, and a bound on its residual in L1. ``roundoff`` is that of ``inflow``."""
-    solver, stay = LinearSolver(from_matrix(inflow, source, gamma)), np.zeros(len(source), np.int64)
-    d, by_state = np.zeros(len(source)), np.diff(inflow.indptr) * UNIT_ROUNDOFF + roundoff
+    chain, stay = from_matrix(inflow, source, gamma), np.zeros(len(source), np.int64)
+    solver, by_state = LinearSolver(chain), np.diff(inflow.indptr) * UNIT_ROUNDOFF + roundoff
+    d = _swept(chain) if gamma < 1 and solver.band is None else np.zeros(len(source))
     for _ in range(_REFINEMENTS):
         residual = source + gamma * (inflow @ d) - d
         left, rounding = np.abs(residual).sum(), by_state @ np.abs(d)

@@ -10,7 +10,7 @@ import pytest
 from scipy.sparse import csr_array
 
 import rlbounds as rb
-from rlbounds.solvers.discounted import linear
+from rlbounds.solvers.discounted import corrections, linear
 
 
 def reference(mdp):
@@ -143,3 +143,23 @@ def test_a_long_solve_stops_on_ctrl_c():
             child.wait(0.3)
         child.send_signal(signal.SIGINT)
         assert b"KeyboardInterrupt" in child.communicate(timeout=60)[1]
+
+
+@pytest.mark.parametrize(
+    "mdp",
+    [
+        rb.problems.riverswim(600, gamma=0.9999),
+        shuffled(rb.problems.riverswim(600, gamma=0.9999), np.random.default_rng(0)),
+        rb.problems.chain_walk(1500, rewards={100: 1, 700: 0.99, 1400: 0.98}, gamma=0.999),
+    ],
+)
+def test_news_of_a_far_reward_does_not_crawl_along_a_chain(mdp, monkeypatch):
+    solution = rb.solve(mdp)
+    monkeypatch.setattr(corrections, "_leap", lambda *_: None)
+    crawled = rb.solve(mdp)
+    assert solution.iterations < crawled.iterations
+    assert np.abs(solution.values - crawled.values).max() <= solution.error + crawled.error
+
+
+def test_rounds_do_not_grow_with_the_length_of_a_chain():
+    assert rb.solve(rb.problems.riverswim(50_000, gamma=0.9999)).iterations <= 10

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import rlbounds as rb
+from rlbounds.numerics import highs
 
 
 @pytest.fixture
@@ -44,3 +45,12 @@ def test_the_linear_programmes_give_values_and_the_optimal_occupancy(mdp, method
     assert values == pytest.approx(rb.solve(mdp).values)
     solution = rb.solve(mdp, method=method)
     assert solution.occupancy == pytest.approx(rb.occupancy(mdp, solution.policy).pairs, abs=1e-9)
+
+
+def test_a_failure_of_the_lp_solver_is_not_blamed_on_the_model(monkeypatch):
+    def give_up(*_, **__):
+        raise highs.LPError("unbounded")
+
+    monkeypatch.setattr(highs.LinearProgram, "solve", give_up)
+    with pytest.raises(rb.solvers.PrecisionError, match="use the default method"):
+        rb.solve(rb.problems.queue(), method="dual_lp")

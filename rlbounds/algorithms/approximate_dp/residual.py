@@ -52,8 +52,8 @@ def brm(
 
     method
         "local" alternates between the greedy policy and an LP, from the (S,) values ``start`` (0 by
-        default). "milp" goes on to the big-M programme, through CVXPY. "global" first branches on the
-        actions directly, which is much faster with few features, and gives the MILP any gap that is left.
+        default). "milp" goes on to the big-M programme, through CVXPY. "global" lets that take turns
+        with branching on the actions directly, which is much faster with a few dense features.
         Where M is too large to trust, as γ nears 1, both only branch.
     time_limit, node_limit
         Seconds in all and nodes in each search, after which the best point so far is returned with its

@@ -15,6 +15,7 @@ from .bellman_rows import BellmanRows
 from .residual_milp import ResidualMILP
 
 _GAP = 1e-7
+_TRIAL_BRANCHES, _TRIAL_NODES = 1000, 100
 
 
 class ResidualSearch:
@@ -42,23 +43,48 @@ class ResidualSearch:
     def global_minimum(self, best: Floats, node_limit: int | None, *, branch: bool) -> tuple[Floats, float]:
         """A point at least as good as ``best``, and a lower bound on the minimum.
 
-        With ``branch``, the MILP gets only a gap that branching leaves open in two thirds of the time.
+        Branching is far better on dense features, and the MILP on cells. So with ``branch`` each has a short
+        try, and then branching has two thirds of what is left, and the MILP the rest.
         """
-        bound, known = 0.0, np.inf
+        turns = [(self._by_milp, 1.0, node_limit)]
         if branch and ResidualMILP(self._rows, best, self.residual(best)).trusted:
-            found, bound = self._branch(best, (monotonic() + 2 * self._deadline) / 3, node_limit)
-            best = self._polished(found)
-        # The MILP is accurate relative to the residual it starts from, so a far better one starts it anew.
-        while bound < (1 - 5 * _GAP) * self.residual(best) < known / 2 and monotonic() < self._deadline:
+            turns.insert(0, (self._by_branching, 2 / 3, node_limit))
+            if node_limit is None or node_limit > _TRIAL_BRANCHES:
+                turns[:0] = [(self._by_branching, 0.2, _TRIAL_BRANCHES), (self._by_milp, 0.3, _TRIAL_NODES)]
+        bound = 0.0
+        for search, share, nodes in turns:
+            if self._is_open(best, bound):
+                now = monotonic()
+                best, bound = search(best, bound, now + share * (self._deadline - now), nodes)
+        return best, bound
+
+    def _is_open(self, best: Floats, bound: float) -> bool:
+        return bound < (1 - 5 * _GAP) * self.residual(best)
+
+    def _by_branching(
+        self, best: Floats, bound: float, deadline: float, nodes: int | None
+    ) -> tuple[Floats, float]:
+        return self._better(best, bound, *self._branch(best, deadline, nodes))
+
+    def _by_milp(
+        self, best: Floats, bound: float, deadline: float, nodes: int | None
+    ) -> tuple[Floats, float]:
+        """The MILP is accurate relative to the residual it starts from, so a far better one restarts it."""
+        known = np.inf
+        while self._is_open(best, bound) and self.residual(best) < known / 2 and monotonic() < deadline:
             known = self.residual(best)
             milp = ResidualMILP(self._rows, best, known)
-            limits = self._deadline, node_limit
-            point, proved = milp.solve(*limits) if milp.trusted else self._branch(best, *limits)
-            if point is not None:  # a z is only nearly whole, so the point is polished and measured afresh
-                best = min(best, self._polished(point), key=self.residual)
-            # A bound that a point in hand refutes is dropped.
-            bound = max((b for b in (bound, proved) if b <= self.residual(best)), default=0.0)
+            found = milp.solve(deadline, nodes) if milp.trusted else self._branch(best, deadline, nodes)
+            best, bound = self._better(best, bound, *found)
         return best, bound
+
+    def _better(
+        self, best: Floats, bound: float, point: Floats | None, proved: float
+    ) -> tuple[Floats, float]:
+        if point is not None:  # a z is only nearly whole, so the point is polished and measured afresh
+            best = min(best, self._polished(point), key=self.residual)
+        # A bound that a point in hand refutes is dropped.
+        return best, max((b for b in (bound, proved) if b <= self.residual(best)), default=0.0)
 
     def _polished(self, x: Floats) -> Floats:
         return min(x, self.local_minimum(self._rows.values(x)), key=self.residual)

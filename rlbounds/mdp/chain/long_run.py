@@ -1,6 +1,5 @@
 """Where a chain spends its time in the long run: within each recurrent class, and among the classes."""
 
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,11 +9,12 @@ from scipy.sparse.csgraph import breadth_first_order
 from ...numerics.arrays import Floats
 from .elimination import eliminate, is_affordable
 from .envelope import narrow_envelope
-from .iteration import iterate_absorption, iterate_stationary
+from .iteration import iterate_absorption, iterate_every_entry, iterate_stationary
+from .powers import STEP_OVERHEAD
 from .structure import Classes
 
-_SLOW_ELIMINATION = 2e9  # multiply-adds
-_RELATIVE_ERROR = 1e-6
+_STEP_COST = 16  # elimination is 4 times as quick at a multiply-add, and iterating gets a quarter of its time
+_FEWEST_STEPS = 60
 
 
 def class_laws(moves: Any, classes: Classes) -> tuple[Floats, float]:
@@ -36,11 +36,9 @@ def _stationary(moves: Any) -> tuple[Floats, float]:
     envelope = narrow_envelope(moves)
     if not is_affordable(envelope):
         return iterate_stationary(moves)
-    if envelope.work.sum() > _SLOW_ELIMINATION:
-        with suppress(ValueError):  # it mixes too slowly
-            law, error = iterate_stationary(moves)
-            if error <= _RELATIVE_ERROR * law.min():
-                return law, error
+    steps = int(envelope.work.sum() / (_STEP_COST * (moves.nnz + STEP_OVERHEAD)))
+    if steps >= _FEWEST_STEPS and (found := iterate_every_entry(moves, steps)):
+        return found
     return eliminate(moves, envelope).shares(), 0.0
 
 

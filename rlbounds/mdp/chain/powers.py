@@ -10,7 +10,7 @@ from ...numerics.arrays import MAX_DENSE_ENTRIES, Floats
 
 MAX_SQUARED_STATES = 4_000
 MAX_STEPPING_WORK = 3e10
-_STEP_OVERHEAD = 10_000  # a Python step, in multiply-adds
+STEP_OVERHEAD = 10_000  # a Python step, in multiply-adds
 _DENSE_SPEED_UP = 20
 _MOST_SQUARINGS = 256
 _TIE = 1e-15
@@ -60,7 +60,7 @@ def successive_laws(P: Any, law: Floats) -> Iterator[Floats]:
 
 def law_after(P: Any, law: Floats, n: int) -> Floats:
     """By n sparse steps or by squaring, whichever is less work."""
-    S, stepping = P.shape[0], n * (P.nnz + _STEP_OVERHEAD)
+    S, stepping = P.shape[0], n * (P.nnz + STEP_OVERHEAD)
     squaring = n.bit_length() * S**3 // _DENSE_SPEED_UP
     if stepping <= (squaring if S <= MAX_SQUARED_STATES else MAX_STEPPING_WORK):
         return next(islice(successive_laws(P, law), n, None))

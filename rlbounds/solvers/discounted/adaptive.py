@@ -9,13 +9,13 @@ from math import log
 
 import numpy as np
 
-from ...mdp.operators import Rows, expectation
-from ...numerics.arrays import Array, Floats
-from ...numerics.compile import kernel
+from ...mdp.operators import Rows
+from ...numerics.arrays import Floats
 from .banded import solve_small
 from .certificate import DONE, Certified, Referee, Rounding, checked_tolerance, refusal
 from .chains import Chains, step
-from .linear import FINE, FINEST, LinearSolver, narrow_band
+from .corrections import ROUNDS_TO_PROGRESS, SETTLING, solve_by_corrections
+from .linear import narrow_band
 from .ordering import breadth_first
 
 SMALL = 40
@@ -25,8 +25,6 @@ SMALL = 40
 _MIXING_BUDGET, _UNMIXED_BUDGET = 250, 50
 _SWEEPS_TO_JUDGE = 6
 _SLOW_ROUNDS = 3  # a passing policy may mix slowly where the optimal one does not
-_SETTLING = 0.75  # changes of action that dwindle more slowly than this show news crawling across the model
-_ROUNDS_TO_PROGRESS = 30
 
 
 def solve_adaptively(rows: Rows, rounding: Rounding, tol: float | None) -> Certified:
@@ -38,14 +36,14 @@ def solve_adaptively(rows: Rows, rounding: Rounding, tol: float | None) -> Certi
     if narrow_band(rows) is not None:
         return solve_by_corrections(referee, v)
     slow_rounds, chains = 0, Chains(rows)
-    for _ in range(_ROUNDS_TO_PROGRESS):
+    for _ in range(ROUNDS_TO_PROGRESS):
         changed_before = referee.changed
         if done := referee.review(v):
             return done
         v, quick = _sweep_policy(referee, chains, v)
-        settling = referee.changed <= _SETTLING * changed_before or referee.rounds == 1
+        settling = referee.changed <= SETTLING * changed_before or referee.rounds == 1
         slow_rounds = 0 if quick and settling else slow_rounds + 1
-        if slow_rounds == _SLOW_ROUNDS or (slow_rounds and not _unsettled(referee)):
+        if slow_rounds == _SLOW_ROUNDS or (slow_rounds and not referee.unsettled):
             break
     del chains
     if not len(rows.next_state):
@@ -64,18 +62,13 @@ def _solve_small(rows: Rows, rounding: Rounding, tol: float) -> Certified:
     return Certified(v, tv, policy, shift, error, rounds)
 
 
-def _unsettled(referee: Referee) -> float:
-    """The share of states whose action has just changed. Evaluating more finely than that is wasted."""
-    return referee.changed / len(referee.tv) if referee.rows.n_actions > 1 else 0.0
-
-
 def _sweep_policy(referee: Referee, chains: Chains, v: Floats) -> tuple[Floats, bool]:
     """Partly evaluate the greedy policy. Also says whether such sweeps will finish the job soon.
 
     ``v`` and ``referee.tv`` trade places at each sweep, so that nothing is allocated.
     """
     v, referee.tv = referee.tv, v
-    enough = max(referee.span_goal, referee.span * _unsettled(referee))
+    enough = max(referee.span_goal, referee.span * referee.unsettled)
     if enough >= referee.span:
         return v, True
     chain, spans = chains(referee.policy), [referee.span]
@@ -88,33 +81,3 @@ def _sweep_policy(referee: Referee, chains: Chains, v: Floats) -> tuple[Floats, 
             if not shrinkage * budget > log(spans[-1] / max(referee.span_goal, 1e-300)):
                 return v, False
     return v, True
-
-
-@kernel
-def _gauss_seidel(
-    indptr: Array, next_state: Array, probability: Floats, reward: Floats, n_actions: int, gamma: float,
-    v: Floats, forward: bool,
-) -> None:  # fmt: skip
-    for i in range(len(v)):
-        s, best = i if forward else len(v) - 1 - i, -np.inf
-        for row in range(np.uint64(s * n_actions), np.uint64((s + 1) * n_actions)):
-            best = max(best, reward[row] + gamma * expectation(indptr, next_state, probability, row, v))
-        v[np.uint64(s)] = best
-
-
-def solve_by_corrections(referee: Referee, v: Floats) -> Certified:
-    """Inexact policy iteration, which turns into the exact kind if it stops making progress."""
-    rows, solver = referee.rows, LinearSolver(referee.rows)
-    best, since_best, careful = np.inf, 0, False
-    for _ in range(len(rows.reward) + 1000):
-        if done := referee.review(v):
-            return done
-        best, since_best = (referee.span, 0) if referee.span < best / 2 else (best, since_best + 1)
-        careful |= since_best > _ROUNDS_TO_PROGRESS
-        wanted = 0.0 if careful else min(0.1, _unsettled(referee) ** 0.5)
-        reduction = max(wanted, min(0.1 * referee.span_goal / max(referee.span, 1e-300), FINE), FINEST)
-        v += solver.solve(referee.policy, referee.tv - v, reduction)
-        if _unsettled(referee) and len(rows.next_state):
-            _gauss_seidel(*rows, v, False)
-            _gauss_seidel(*rows, v, True)
-    raise RuntimeError("policy iteration did not converge; please report this model")

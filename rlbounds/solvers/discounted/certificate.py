@@ -132,6 +132,11 @@ class Referee:
         self.span = self.span_goal = np.inf
         self._best, self._idle = np.inf, 0
 
+    @property
+    def unsettled(self) -> float:
+        """The share of states whose action has just changed. Evaluating more finely than that is wasted."""
+        return self.changed / len(self.tv) if self.rows.n_actions > 1 else 0.0
+
     def review(self, v: Floats) -> Certified | None:
         """Leaves Tv, the greedy policy, the span of Tv − v and the span to aim for in the attributes."""
         rows = self.rows

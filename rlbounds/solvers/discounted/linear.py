@@ -29,7 +29,7 @@ class LinearSolver:
 
     def __init__(self, rows: Rows) -> None:
         self.rows, self.band, self.failures, self.misled = rows, narrow_band(rows), 0, False
-        self._chains = Chains(rows)
+        self.chains = Chains(rows)
 
     def solve(self, policy: Ints, b: Floats, reduction: float) -> Floats:
         """An x whose residual is about ``reduction`` times b, or better. Overwrites b."""
@@ -40,7 +40,7 @@ class LinearSolver:
             scratch = np.empty((len(b), sum(self.band) + 1))
             solve_banded(*rows[:3], rows.n_actions, rows.gamma, policy, self.band[0], scratch, b)
             return b
-        chain = self._chains(policy)
+        chain = self.chains(policy)
         if not len(rows.next_state):
             return np.linalg.solve(np.eye(len(b)) - rows.gamma * chain.probability.reshape(len(b), -1), b)  # type: ignore[return-value]
         if self.failures >= _KRYLOV_FAILURES:

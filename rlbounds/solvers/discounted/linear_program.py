@@ -5,7 +5,8 @@ from scipy.sparse import csr_array
 
 from ...mdp import MDP
 from ...numerics.arrays import Floats
-from ...numerics.highs import LinearProgram
+from ...numerics.highs import LinearProgram, LPError
+from .certificate import PrecisionError
 
 MAX_LP_OUTCOMES = 2_000_000
 
@@ -24,11 +25,16 @@ def solve_linear_program(mdp: MDP, *, dual: bool) -> tuple[Floats, Floats]:
     matrix = own_state - mdp.gamma * mdp.transitions[pairs]
     scale = mdp.stored.largest_reward or 1.0  # the tolerances of HiGHS are absolute
     reward, ones = mdp.R.ravel()[pairs] / scale, np.ones(S)
-    if dual:
-        visits, prices, _ = LinearProgram(-reward, matrix.T, ones, ones, lower=0.0).solve()
-        values = -prices
-    else:
-        values, visits, _ = LinearProgram(ones, matrix, reward, np.full(len(pairs), np.inf)).solve()
+    try:
+        if dual:
+            visits, prices, _ = LinearProgram(-reward, matrix.T, ones, ones, lower=0.0).solve(interior=True)
+            values = -prices
+        else:
+            values, visits, _ = LinearProgram(ones, matrix, reward, np.inf).solve(interior=True)
+    except LPError:  # there is always an optimum
+        raise PrecisionError(
+            f"at gamma={mdp.gamma!r}, this LP is too ill-conditioned for HiGHS; use the default method"
+        ) from None
     occupancy = np.zeros(S * A)
     occupancy[pairs] = np.maximum(visits, 0)
     return values * scale, (occupancy / occupancy.sum()).reshape(S, A)

@@ -2,8 +2,9 @@
 
 from ...mdp import MDP
 from ...numerics.arrays import one_of
-from .adaptive import solve_adaptively, solve_by_corrections
+from .adaptive import solve_adaptively
 from .certificate import Referee, Rounding
+from .corrections import solve_by_corrections
 from .solution import Replay, Solution, midpoint
 from .textbook import pi_iterates, policy_iteration, value_iteration, vi_iterates
 

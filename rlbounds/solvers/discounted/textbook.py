@@ -9,8 +9,8 @@ from ...mdp import MDP
 from ...mdp.operators import backup
 from ...numerics.arrays import Array, Floats, Ints
 from ...numerics.compile import WORK_PER_CALL, kernel
-from .adaptive import solve_by_corrections
 from .certificate import Certified, PrecisionError, Referee, Rounding, bracket, goal
+from .corrections import solve_by_corrections
 from .evaluation import evaluate_discounted
 
 MAX_VI_ITERATIONS = 10**9

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
+import rlbounds as rb
 from rlbounds import MDP, features, policies, problems, solve
 from rlbounds.algorithms import MAX_MILP_PAIRS, brm
+from rlbounds.algorithms.approximate_dp.residual_search import ResidualSearch
 from rlbounds.approximation import Projection
 
 TWO_MINIMA = MDP([[[0, 1], [1, 0]], [[1, 0], [0, 1]]], [[-3, -2], [2, 0]], gamma=0.9)
@@ -126,3 +128,10 @@ def test_the_local_method_has_no_size_limit():
     with pytest.raises(ValueError, match="method='local'"):
         brm(mdp, [1])
     assert brm(mdp, [1], method="local").values == pytest.approx([2])
+
+
+def test_the_milp_has_its_turn_before_branching_goes_on(monkeypatch):
+    mdp, budgets, branch = rb.problems.gridworld(), [], ResidualSearch._branch
+    monkeypatch.setattr(ResidualSearch, "_branch", lambda *given: budgets.append(given[-1]) or branch(*given))
+    assert brm(mdp, rb.features.default(mdp), time_limit=None, node_limit=5000).optimal
+    assert budgets == [1000]

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import rlbounds as rb
-from rlbounds.mdp.chain import elimination
+from rlbounds.mdp.chain import elimination, long_run
 from tests.rational import random_distribution, solve_linear
 
 
@@ -142,9 +142,18 @@ def test_very_many_classes():
         _ = chain.stationary
 
 
-def test_a_class_that_is_slow_to_eliminate_is_iterated_if_every_entry_stays_accurate():
-    mdp = rb.problems.garnet(states=3000, actions=4, branching=5, rng=0)
-    chain = rb.MarkovChain.of(mdp, rb.policies.uniform(mdp))
-    (law,) = chain.stationary
-    assert 0 < chain.stationary_error <= 1e-6 * law.min()
-    assert law @ mdp.policy_matrix(rb.policies.uniform(mdp)) == pytest.approx(law, rel=1e-9)
+def test_a_class_that_is_slow_to_eliminate_is_iterated_if_every_entry_stays_accurate(monkeypatch):
+    mdp = rb.problems.garnet(states=1500, actions=1, branching=2, rng=0)
+    iterated, eliminated = (rb.MarkovChain(mdp.P) for _ in range(2))
+    (law,) = iterated.stationary
+    monkeypatch.setattr(long_run, "iterate_every_entry", lambda *_: None)
+    assert 0 == eliminated.stationary_error < iterated.stationary_error < 1e-8
+    assert_allclose(law, eliminated.stationary[0], rtol=1e-12)
+
+
+@pytest.mark.parametrize("link", [1e-17, 1e-12, 1e-6])
+def test_a_settled_law_of_a_split_chain_is_not_taken_for_the_answer(link):
+    halves = sparse.block_diag([shuffles(1000, np.random.default_rng(0)) / 2] * 2)
+    bridge = sparse.coo_array(([link, 3 * link], ([0, 1000], [1000, 0])), shape=(2000, 2000))
+    chain = rb.MarkovChain(with_diagonal(halves + bridge))
+    assert chain.stationary[0, :1000].sum() == pytest.approx(0.75, rel=1e-12)
