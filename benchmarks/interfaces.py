@@ -3,8 +3,10 @@
 Arguments keep only the jobs whose module or call contains one of them.
 """
 
+import gc
 import sys
 from importlib import import_module
+from itertools import groupby
 from pkgutil import iter_modules
 
 import jobs
@@ -12,16 +14,32 @@ from timing import best_time, duration, header, row
 
 
 def chosen(words):
+    """Jobs, each with its module."""
     for part in iter_modules(jobs.__path__):
-        for job in getattr(import_module(f"jobs.{part.name}"), "JOBS", ()):
+        module = import_module(f"jobs.{part.name}")
+        for job in getattr(module, "JOBS", ()):
             if any(word in f"{part.name} {job.call}" for word in words):
-                yield job
+                yield module, job
+
+
+def seconds(job, size):
+    run = job.prepare(size)
+    gc.collect()
+    gc.freeze()  # or a call would pay for the collector's walks over what earlier jobs loaded
+    return best_time(run, seconds=0.03, repeats=1)[0]
+
+
+def measured(job):
+    if job.size is None:
+        return job.scaled, "", duration(seconds(job, None)), "", "", ""
+    times = [seconds(job, size) for size in (job.size // 10, job.size, job.size * 10)]
+    growth = f"{times[2] / times[1]:,.1f}", f"{10**job.power:,.0f}"
+    return f"{job.size:,} {job.scaled}", *map(duration, times), *growth
 
 
 if __name__ == "__main__":
-    header("call", "size", "at a tenth", "time", "at ten times", "growth", "the job needs")
-    for job in chosen(sys.argv[1:] or [""]):
-        sizes = job.size // 10, job.size, job.size * 10
-        times = [best_time(job.prepare(size), seconds=0.05, repeats=1)[0] for size in sizes]
-        growth = (f"{ratio:,.1f}×" for ratio in (times[2] / times[1], 10**job.power))
-        row(f"`{job.call}`", f"{job.size:,} {job.scaled}", *map(duration, times), *growth)
+    for module, found in groupby(chosen(sys.argv[1:] or [""]), lambda pair: pair[0]):
+        print(f"\n## {module.__name__.removeprefix('jobs.').capitalize()}\n")
+        header("call", "size", "a tenth", "time", "ten times", "growth", "needed")
+        for _, job in found:
+            row(f"`{job.call}`", *measured(job))

@@ -3,6 +3,7 @@
 import runpy
 from fractions import Fraction
 from functools import partial
+from inspect import signature
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from sympy.core.cache import clear_cache
 
 import rlbounds as rb
 
-from .job import SCRATCH, Job
+from .job import SCRATCH, Job, fixed
 
 example = runpy.run_path(Path(__file__).parents[2] / "tests" / "bounds" / "arguments.py")["example"]
 
@@ -42,7 +43,7 @@ def solved(bound, name, size, low, high, **others):
 
 
 def once(call, setting, run):
-    return Job(call, f"({setting})", 10, lambda size: run, power=0)
+    return fixed(call, run, setting)
 
 
 def uncached(bound):
@@ -59,9 +60,21 @@ def listed(method, call):
     return Job(f"bounds.Catalogue.{method}", "bounds", 20, prepare)
 
 
+def helper(name):
+    function = getattr(rb.bounds.maths, name)
+    arguments = 2 if name in ("minimum", "maximum") else len(signature(function).parameters)
+
+    def prepare(size):
+        return partial(function, *np.random.default_rng(0).random((arguments, size)))
+
+    return Job(f"bounds.maths.{name}", "entries", 10_000, prepare)
+
+
 AVI = rb.bounds.avi_loss_sharp
 JOBS = [
     *map(calculator, rb.bounds.catalogue().values()),
+    *(helper(name) for name in rb.bounds.maths.__all__ if name.islower() and name != "numerical"),
+    once("bounds.maths.numerical", "a definition", partial(rb.bounds.maths.numerical, np.cbrt)),
     called(
         "mcdiarmid_tail", "differences", 10_000, lambda n: {"deviation": 1, "differences": np.ones(n) / n}
     ),

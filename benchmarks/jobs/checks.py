@@ -13,7 +13,7 @@ from rlbounds.checks.stage import Setup
 from rlbounds.checks.work import Work
 from rlbounds.testing import strategies
 
-from .job import SCRATCH, Job, garnet, on, with_features
+from .job import SCRATCH, Job, fixed, garnet, on, with_features
 
 QUIET = {"rng": 0, "workers": 1, "progress": False}
 CALLS = count()
@@ -67,9 +67,10 @@ def dp_stages(mdp, features):
     return [run() for name, run in stages.items() if name not in ("BRM", "approximate LP")]
 
 
-def sampled_stages(mdp):
-    setup = Setup(rb.GroundTruth(mdp), None, 50, None, np.random.default_rng(0))
-    return [run() for run in generative.stages(setup).values()]
+def sampled_stages(family, mdp):
+    projection = rb.approximation.Projection(rb.features.default(mdp))
+    setup = Setup(rb.GroundTruth(mdp), projection, 50, None, np.random.default_rng(0))
+    return [run() for run in getattr(rb.checks, family).stages(setup).values()]
 
 
 def fixed_point(truth):
@@ -129,7 +130,7 @@ JOBS = [
     Job("GroundTruth.worst_values", "states", 10_000, on(garnet, lambda m: rb.GroundTruth(m).worst_values)),
     Job("GroundTruth.reachable", "states", 10_000, on(garnet, lambda m: rb.GroundTruth(m).reachable)),
     *(Job(f"GroundTruth.{name}", "states", 10_000, measuring(call)) for name, call in MEASUREMENTS.items()),
-    *(Job(name, "no size", 10, lambda _, call=call: call, power=0) for name, call in UNSIZED.items()),
+    *(fixed(name, call) for name, call in UNSIZED.items()),
     Job("checks.deterministic.stages", "states", 1_000, with_features(garnet, dp_stages)),
     Job("checks.deterministic.check_fixed_point", "states", 10_000, measuring(fixed_point)),
     *(
@@ -170,7 +171,10 @@ JOBS = [
             lambda two: generative.check_simulation(*two),
         ),
     ),
-    Job("checks.generative.stages", "states", 100, on(garnet, sampled_stages)),
+    *(
+        Job(f"checks.{family}.stages", "states", 50, on(garnet, partial(sampled_stages, family)))
+        for family in ("generative", "fitted", "linear", "gradient")
+    ),
     Job(
         "checks.generative.plug_in_complexity",
         "states",

@@ -21,14 +21,13 @@ def command(line, file=None):
 
 npz, csv, log = partial(model_file, ".npz"), partial(model_file, ".csv"), partial(log_file, ".csv")
 JOBS = [
-    Job("rlbounds list", "call", 1, command("list"), power=0),
-    Job("rlbounds bound", "call", 1, command("bound greedy_loss error=0.1 gamma=0.9"), power=0),
+    Job("rlbounds list", "", None, command("list")),
+    Job("rlbounds bound", "", None, command("bound greedy_loss error=0.1 gamma=0.9")),
     Job(
         "rlbounds bound",
-        "call, with a target",
-        1,
+        "with a target",
+        None,
         command("bound pac_consistent hypotheses=1000 delta=0.05 target=0.1"),
-        power=0,
     ),
     Job("rlbounds solve", "states, .npz", 10_000, command("solve {}", npz)),
     Job(

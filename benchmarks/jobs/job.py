@@ -18,12 +18,16 @@ class Job:
     """The public name below ``rb``, such as ``algorithms.avi`` or ``MDP.sample``."""
     scaled: str
     """What the size counts, and any setting that tells this job from another of the same call."""
-    size: int
-    """A usual size. The job also runs at a tenth of it and at ten times it."""
+    size: int | None
+    """A usual size. The job also runs at a tenth of it and at ten times it. None if it has no size."""
     prepare: Callable[[int], Callable[[], object]]
     """From a size to the call that is timed."""
     power: float = 1
     """The work that the job needs grows as size to this power."""
+
+
+def fixed(call, run, setting=""):
+    return Job(call, setting, None, lambda _: run)
 
 
 def garnet(states, gamma=0.95):

@@ -44,7 +44,7 @@ def task_jobs():
     yield Job("pac.Table", "hypotheses", 10_000, on(table, pac.Table))
     yield Job("pac.Table", "hypotheses, learned", 10_000, learning(listed))
     yield Job(
-        "pac.Table.of_conjunctions", "(6 variables)", 10, lambda _: partial(pac.Table.of_conjunctions, 6), 0
+        "pac.Table.of_conjunctions", "6 variables", None, lambda _: partial(pac.Table.of_conjunctions, 6)
     )
     yield Job("pac.FiniteTask", "points", 10_000, on(int, task))
     yield Job("pac.FiniteTask.learn", "points, worst ties", 10_000, learning(partial(task, ties="worst")))

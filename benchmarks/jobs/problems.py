@@ -65,7 +65,7 @@ def cells_of(n):
 
 
 JOBS = [
-    *(job(name, "(no size)", 10, lambda _, given=given: given, power=0) for name, given in SIZELESS.items()),
+    *(job(name, "", None, lambda _, given=given: given) for name, given in SIZELESS.items()),
     *(job(name, "states", 10**5, lambda n: {"states": n}) for name in ("chain_walk", "queue", "riverswim")),
     job("garnet", "states", 20_000, lambda n: {"states": n, "rng": 0}),
     job("garnet", "successors, 1,000 states", 100, lambda n: {"states": 1000, "branching": n, "rng": 0}),

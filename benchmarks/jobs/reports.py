@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 import rlbounds as rb
 
-from .job import SCRATCH, Job, garnet, grid, on
+from .job import SCRATCH, Job, fixed, garnet, grid, on
 
 FOLDER = Path(SCRATCH.name, "reports")
 
@@ -105,10 +105,10 @@ JOBS = [
     ),
     Job("plots.measurements", "rows", 100_000, on(trials, drawn(rb.plots.measurements, x="n"))),
     Job("plots.tightness", "rows", 20, on(verdicts, drawn(rb.plots.tightness))),
-    Job("plots.graph", "", 10, on(lambda _: rb.problems.riverswim(), drawn(rb.plots.graph)), 0),
+    fixed("plots.graph", partial(drawn(rb.plots.graph), rb.problems.riverswim())),
     Job("study.Study", "rows", 10_000, study),
     Job("study.read_table", "rows", 10_000, after_study(lambda: rb.study.read_table(FOLDER / "reports.csv"))),
     Job("study.gallery", "rows", 100, after_study(partial(rb.study.gallery, FOLDER)), 0),
     Job("study.save_gallery", "rows", 100, after_study(partial(rb.study.save_gallery, FOLDER)), 0),
-    *(Job(call, "", 10, lambda _, run=run: run, 0) for call, run in CONSTANT.items()),
+    *(fixed(call, run) for call, run in CONSTANT.items()),
 ]

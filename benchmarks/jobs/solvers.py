@@ -8,7 +8,7 @@ import numpy as np
 
 import rlbounds as rb
 
-from .job import Job, garnet, grid, on, with_policy
+from .job import Job, fixed, garnet, grid, on, with_policy
 
 GRID_POWER = 1.5
 """News crosses a square grid in √states sweeps, and eliminating one costs as much at best."""
@@ -103,7 +103,7 @@ JOBS += [
         10_000,
         with_values(lambda mdp, v: rb.solvers.discounted_sum(mdp, np.zeros(len(v), int), v)),
     ),
-    Job("solvers.as_fraction", "", 10, lambda _: partial(rb.solvers.as_fraction, 0.37), 0),
+    fixed("solvers.as_fraction", partial(rb.solvers.as_fraction, 0.37)),
     Job("solvers.as_fractions", "entries", 10_000, on(noise, rb.solvers.as_fractions)),
     Job("MDP", "states, sparse", 10_000, on(garnet, lambda mdp: rb.MDP(mdp.P, mdp.R, gamma=0.9))),
     Job("MDP", "states, dense", 200, lambda S: partial(rb.MDP, *models.dense_arrays(S, 4), gamma=0.9), 2),

@@ -122,7 +122,7 @@ class GroundTruth:
             gaps, lowest = given - exact, self.worst_values.min()
         measured = self.size(gaps, best.error + self.rounding(best.values), "error", over)
         known = max(exact.max(), given.max()) - min(lowest, given.min())
-        return measured._replace(known=float(known), known_as="the range of all policies' values")
+        return measured._replace(known=float(known), known_as="the range of the estimate and all true values")
 
     def _q_gaps(self, q: Floats, exact: Floats) -> Floats:
         """|q − exact|. An entry far below the best ones answers for its own extra rounding.

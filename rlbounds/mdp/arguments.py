@@ -112,9 +112,10 @@ def terminal_mask(given: Iterable[Any] | None, states: Sequence[Any], added: boo
     """None if no state is terminal."""
     if given is None and not added:
         return None
-    listed = [] if given is None else [given] if np.isscalar(given) else list(given)
+    flags = isinstance(given, np.ndarray) and given.dtype == bool and given.ndim == 1
+    listed: Any = given if flags else [] if given is None else [given] if np.isscalar(given) else list(given)
     mask = np.zeros(len(states), bool)
-    if listed and all(isinstance(item, bool | np.bool_) for item in listed):
+    if len(listed) and (flags or all(isinstance(item, bool | np.bool_) for item in listed)):
         if len(listed) not in (len(states), len(states) - added):
             raise ValueError(
                 f"terminal is a mask of length {len(listed)}, but there are {len(states)} states"
@@ -125,7 +126,7 @@ def terminal_mask(given: Iterable[Any] | None, states: Sequence[Any], added: boo
             "terminal lists states, but this looks like a mask of 0 and 1; "
             "pass True and False, or name each terminal state once"
         )
-    elif listed:
+    elif len(listed):
         mask[positions(listed, states, "terminal")] = True
     mask[-1] |= added
     return mask if mask.any() else None

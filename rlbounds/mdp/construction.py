@@ -44,7 +44,7 @@ def store(
     S, A = len(states), len(actions)
     given_dense = given.is_dense
     usable = _usable_pairs(available, terminal, states, A)
-    if available is not None or terminal is not None:
+    if terminal is not None or (available is not None and not usable.all()):
         ignored = ~usable if terminal is None else ~usable | np.repeat(terminal, A)
         given = _without_rows(given, ignored, terminal, A)
         given_reward = np.where(ignored, 0, given_reward.ravel())

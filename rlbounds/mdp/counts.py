@@ -78,17 +78,29 @@ def _count_rows(
     first: Array, probability: Floats, cumulative: Floats, longest: int, rows: Ints, samples: int,
     stream: Array, indptr: Ints, outcome: Ints, counts: Ints,
 ) -> None:  # fmt: skip
-    drawn, used = np.empty(longest), 0
+    found, times, used = np.empty(longest, np.int64), np.empty(longest), 0
     for i in range(len(rows)):
-        start, stop = np.int64(first[rows[i]]), np.int64(first[rows[i] + 1])
-        if _LONG_ROW * samples <= stop - start or samples == 1:
-            for _ in range(samples):
-                outcome[used], counts[used] = draw_outcome(first, cumulative, rows[i], uniform(stream)), 1
-                used += 1
-        else:
-            multinomial(stream, samples, probability, start, stop, drawn, 0)
-            for k in range(stop - start):
-                if drawn[k] > 0:
-                    outcome[used], counts[used] = start + k, drawn[k]
-                    used += 1
+        for k in range(count_row(first, probability, cumulative, rows[i], samples, stream, found, times)):
+            outcome[used], counts[used] = found[k], times[k]
+            used += 1
         indptr[i + 1] = used
+
+
+@kernel(inline=True)
+def count_row(
+    indptr: Array, probability: Floats, cumulative: Floats, row: int, n: int, stream: Array, outcomes: Ints,
+    counts: Floats,
+) -> int:  # fmt: skip
+    """Write the outcomes of n draws from a row, with their counts, and return how many were written."""
+    start, stop = np.int64(indptr[row]), np.int64(indptr[row + 1])
+    if _LONG_ROW * n <= stop - start or n == 1:
+        for i in range(n):
+            outcomes[i], counts[i] = draw_outcome(indptr, cumulative, row, uniform(stream)), 1
+        return n
+    multinomial(stream, n, probability, start, stop, counts, 0)
+    used = 0
+    for i in range(stop - start):
+        if counts[i] > 0:
+            outcomes[used], counts[used] = start + i, counts[i]
+            used += 1
+    return used

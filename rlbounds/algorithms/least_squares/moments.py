@@ -8,13 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from ...mdp.counts import count_row
 from ...mdp.operators import draw_outcome
 from ...numerics.arrays import Array, Floats, Ints, Mask, read_only
 from ...numerics.compile import kernel
 from ...numerics.multinomial import multinomial
 from ...numerics.streams import uniform
-
-_LONG_ROW = 4
 
 
 def split(stream: Array, n: int, probability: Floats) -> Floats:
@@ -55,26 +54,6 @@ def sum_along_path(
 
 
 @kernel
-def _draw_row(
-    indptr: Array, probability: Floats, cumulative: Floats, state: int, n: int, stream: Array, outcomes: Ints,
-    counts: Floats,
-) -> int:  # fmt: skip
-    """Write the outcomes of n draws from a state, with their counts, and return how many were written."""
-    start, stop = np.int64(indptr[state]), np.int64(indptr[state + 1])
-    if _LONG_ROW * n <= stop - start:
-        for i in range(n):
-            outcomes[i], counts[i] = draw_outcome(indptr, cumulative, state, uniform(stream)), 1
-        return n
-    multinomial(stream, n, probability, start, stop, counts, 0)
-    used = 0
-    for i in range(stop - start):
-        if counts[i] > 0:
-            outcomes[used], counts[used] = start + i, counts[i]
-            used += 1
-    return used
-
-
-@kernel
 def sum_over_states(
     indptr: Array, next_state: Array, probability: Floats, cumulative: Floats, reward: Floats, longest: int,
     basis: Floats, gamma: float, lookahead: float, double: bool, visits: Floats, stream: Array, sums: Floats,
@@ -88,11 +67,11 @@ def sum_over_states(
     first_counts, second_counts = np.empty(longest), np.empty(longest)
     table = indptr, probability, cumulative
     for s in range(len(visits)):
-        for f in range(_draw_row(*table, s, np.int64(visits[s]), stream, firsts, first_counts)):
+        for f in range(count_row(*table, s, np.int64(visits[s]), stream, firsts, first_counts)):
             one, drawn = firsts[f], 1
             seconds[0], second_counts[0] = one, first_counts[f]
             if double:
-                drawn = _draw_row(*table, s, np.int64(first_counts[f]), stream, seconds, second_counts)
+                drawn = count_row(*table, s, np.int64(first_counts[f]), stream, seconds, second_counts)
             for g in range(drawn):
                 two, c = seconds[g], second_counts[g]
                 y, other = next_state[one], next_state[two]

@@ -56,6 +56,11 @@ class _Printer(LatexPrinter):  # type: ignore[misc]
         ]
         return r"\left\{" + r";\ ".join(cases) + r"\right\}"
 
+    def _hprint_Function(self, func: str) -> str:
+        """SymPy would make a subscript of the second word of a name."""
+        words = func.replace("_", r"\ ")
+        return rf"\operatorname{{{words}}}" if "_" in func else str(super()._hprint_Function(func))
+
     def _print_Sum(self, expr: Any) -> str:
         if expr.limits != ((INDEX, 0, LENGTH - 1),):
             return str(super()._print_Sum(expr))
