@@ -54,13 +54,14 @@ def check_expectation(
     """
     require_allowances(known, error)
     checked_level(level)
-    if len(grid_points(running.get("grid"))) > 1:
+    points = grid_points(running.pop("grid", None))
+    if len(points) > 1:
         raise ValueError("check_expectation judges one mean; call it once for each setting of the grid")
     ends = None if value_range is None else finite_array(value_range, "value_range")
     if ends is not None and (ends.shape != (2,) or ends[0] >= ends[1]):
         raise ValueError(f"value_range must be (low, high) with low below high, not {value_range!r}")
     trials = count(trials, "trials", FEWEST_ASYMPTOTIC_TRIALS if ends is None else 1)
-    frame = sweep(trial, trials=trials, rng=rng, **running)
+    frame = sweep(trial, points, trials=trials, rng=rng, **running)
     sample = Sample.of(frame, error)
     _require_judgeable(frame, sample, ends)
     fixed = bool((sample.bound == sample.bound[0]).all())

@@ -25,6 +25,8 @@ class Descent:
     @classmethod
     def of(cls, problem: Prediction, start: ArrayLike | None) -> Self:
         theta, moving = start_parameters(problem, start), np.linalg.qr(problem.whitened.mixing)[0]
+        if np.abs(theta).max() > measuring.MAX_SCALE:
+            raise ValueError(f"start has an entry beyond {measuring.MAX_SCALE:g}; these bounds use squares")
         return cls(problem, theta, solve_td(problem, 0).parameters + theta - moving @ (theta @ moving))
 
     @property

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...numerics.arrays import Seed
+from ...numerics.arrays import Seed, between
 from ..result import Result, Verdict
 
 
@@ -20,8 +20,6 @@ class Trials:
 
     @classmethod
     def of(cls, delta: float, trials: int | None, rng: Seed) -> Self:
-        from ...numerics.arrays import between
-
         return cls(between(delta, "delta", 0, 1), trials, rng)
 
     def judge(

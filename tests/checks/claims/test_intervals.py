@@ -163,7 +163,8 @@ def test_the_standard_error_of_a_mean():
 
 def test_the_settings_of_a_grid_are_not_pooled_into_one_mean():
     def judged(*shifts):
-        return check_expectation(lambda rng, x: (x + rng.random(), 5), grid={"x": shifts}, trials=50, **QUIET)
+        grid = {"x": iter(shifts)}  # which can be read only once
+        return check_expectation(lambda rng, x: (x + rng.random(), 5), grid=grid, trials=50, **QUIET)
 
     assert judged(8).verdict == "violated"
     with pytest.raises(ValueError, match="once for each setting"):

@@ -87,6 +87,13 @@ def test_no_verdict_rests_on_a_square_that_left_the_floats(reward, feature):
     assert list(linear.stages(setup)) == ["linear limits"]
 
 
+@pytest.mark.parametrize("check", [linear.check_mean_path, linear.check_iid_td])
+def test_a_start_whose_square_may_leave_the_floats_is_refused(check):
+    assert Descent.of(measuring.discounted_problem(COIN, np.eye(2), [0, 0], None), [0, -1e100]).start[1] < 0
+    with pytest.raises(ValueError, match="start has an entry beyond"):
+        check(COIN, np.eye(2), [0, 0], 300, start=[0, -1.1e100])
+
+
 def test_a_run_on_action_values_is_refused():
     with pytest.raises(ValueError, match="state values"):
         linear.check_residual_propagation(COIN, rb.algorithms.lspi_q(COIN, np.eye(2), 10, rng=0))
