@@ -14,6 +14,7 @@ from .added_state import ADDED_STATE
 from .limits import require_pairs
 from .names import named_states
 from .tables import Table, open_table, read_labels, read_numbers
+from .tables.flags import marks_some_rows
 from .tables.header import named_columns, require_columns, simplified
 
 COLUMNS = ("state", "action", "next_state", "probability", "reward")
@@ -26,6 +27,7 @@ _ENDS_EPISODES = re.compile(
     r"(done|term|terminal(state)?|terminated|termination|absorbing|end|ended|over|finished|final|last)s?"
     r"(id|flag|mask|ofepisode)?"
 )
+_NOTES = re.compile(r"(note|comment|remark)s?")
 
 
 def read_model(path: Path, gamma: Any, terminal: Iterable[Any] | None, initial: Any) -> MDP:
@@ -34,6 +36,7 @@ def read_model(path: Path, gamma: Any, terminal: Iterable[Any] | None, initial: 
     if gamma is None:
         raise ValueError("a table holds no discount, so gamma must be given")
     table = read()
+    _refuse_flags(table)
     probability, reward = read_numbers(table, ("probability", "reward"))
     states, (s, t) = _in_given_order(table, "state", "next_state")
     actions, (a,) = _in_given_order(table, "action")
@@ -78,6 +81,17 @@ def _require_model_columns(titles: Sequence[str]) -> None:
             raise ValueError(
                 f"the column {title!r} changes what the rows mean; a model has only {', '.join(COLUMNS)}. "
                 "Work it into those columns, or remove it."
+            )
+
+
+def _refuse_flags(table: Table) -> None:
+    """A flag under any name may mark the ends, and ignoring it would then give another model."""
+    for title, column in table.unknown():
+        if not _NOTES.fullmatch(simplified(title)) and marks_some_rows(column):
+            raise ValueError(
+                f"the column {title!r:.60} holds only true and false, or 1 and 0, so it may mark where "
+                "episodes end. If it does, send those rows to a next_state such as 'end', remove the column, "
+                "and pass terminal=['end'], or --terminal end. If it does not, remove it or name it 'note'."
             )
 
 

@@ -110,6 +110,57 @@ def test_refusals_name_the_file_and_the_cause(load, text, message):
         load(text)
 
 
+def with_column(title, cells):
+    rows = zip(CLEAN.split(), [title, *cells], strict=True)
+    return "".join(f"{row},{cell}\n" for row, cell in rows)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    ["1,0,0", "True,False,False", " Y,n,N", "1.00,0.00,0.00", "1.000e+00,0.000e+00,0", "1,,", "yes,no,"],
+)
+@pytest.mark.parametrize("ragged", ["", "\n  \n"])
+def test_a_flag_under_an_unknown_name_is_refused(load, cells, ragged):
+    with pytest.raises(ValueError, match=r"column 'fin' .*episodes end.*terminal=\['end'\].*name it 'note'"):
+        load(with_column("fin", cells.split(",")) + ragged)
+
+
+def test_the_way_out_of_a_flag_ends_the_episode(load):
+    mdp = load(CLEAN.replace("0,0,0,0.75", "0,0,end,0.75"), terminal=["end"])
+    assert rb.solve(mdp).values == pytest.approx([0.75 * 4 - 0.25 * 8, 0, 0])
+
+
+@pytest.mark.parametrize(
+    ("title", "cells"),
+    [
+        ("Notes", "1,0,0"),
+        ("comment", "yes,,"),
+        ("index", "0,1,0"),
+        ("row", "0,1,2"),
+        ("checked", "yes,no,ask"),
+        ("checked", "1,1,1"),
+        ("checked", "0,0,"),
+        ("checked", ",,"),
+    ],
+)
+def test_columns_that_mark_no_ends_are_ignored(load, title, cells):
+    assert_same_outcomes(load(with_column(title, cells.split(","))), load(CLEAN))
+
+
+@pytest.mark.parametrize(
+    "cells", [[True, False, False], [1, 0, 0], [1.0, np.nan, 0.0], pd.Categorical(list("ynn"), list("yn?"))]
+)
+def test_parquet_models_are_searched_for_flags(load, tmp_path, cells):
+    clean, path = load(CLEAN), tmp_path / "model.parquet"
+    frame = pd.read_csv(tmp_path / "model.csv").set_axis([1, 0, 1])
+    frame = frame.assign(path=[[1], [0], []], image=[b"\xff", b"", b"1"], note=cells)
+    frame.to_parquet(path)
+    assert_same_outcomes(rb.load(path, gamma=0.8), clean)
+    frame.assign(fin=cells).to_parquet(path)
+    with pytest.raises(ValueError, match=r"model\.parquet: the column 'fin'"):
+        rb.load(path, gamma=0.8)
+
+
 @pytest.mark.parametrize(
     ("probability", "reward", "value"),
     [

@@ -147,3 +147,13 @@ def test_equal_labels_that_print_differently_are_one():
 def test_columns_may_spell_a_number_differently():
     frame = pd.DataFrame({"state": ["1"], "action": 0, "reward": 0, "next_state": ["1.000"]})
     assert len(rb.load_transitions(frame).states) == 1
+
+
+def test_flags_may_have_zero_decimals(tmp_path):
+    flags = ["1.00", "0.00", f"{1:.18e}", f"{0:.18e}"]  # as a spreadsheet and np.savetxt write them
+    path = tmp_path / "log.csv"
+    path.write_text("state,action,reward,next_state,terminated\n" + "".join(f"0,0,1,0,{x}\n" for x in flags))
+    assert rb.load_transitions(path).terminated.tolist() == [True, False, True, False]
+    path.write_text(path.read_text().replace("1.00\n", "1.01\n"))
+    with pytest.raises(ValueError, match=r"line 2: terminated is '1\.01'"):
+        rb.load_transitions(path)

@@ -1,7 +1,8 @@
 """Tables that arrive with types: DataFrames and Parquet files."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import pyarrow.parquet
 
 from ..limits import require_rows
 from .columns import Column
-from .header import FLAGS, LABELS, named_columns
+from .header import FLAGS, LABELS, named_columns, unknown_columns
 from .table import COUNTED_ROW, Table
 
 
@@ -36,7 +37,16 @@ def read_parquet(path: Path) -> Table:
         titles = file.schema_arrow.names
         wanted = {name: titles[index] for name, index in named_columns(titles).items()}
         stored = file.read(columns=list(wanted.values()))
-    return Table({name: _cells(name, stored[title]) for name, title in wanted.items()})
+    columns = {name: _cells(name, stored[title]) for name, title in wanted.items()}
+    return Table(columns, unknown=partial(_unknown_in_parquet, path))
+
+
+def _unknown_in_parquet(path: Path) -> Iterator[tuple[str, Column]]:
+    with _parquet(path) as file:
+        stored = file.read(columns=unknown_columns(file.schema_arrow.names))
+    for title, column in zip(stored.column_names, stored.columns, strict=True):
+        with suppress(ValueError):  # Lists and images have no text.
+            yield title, _texts(title, column)
 
 
 def with_index_columns(frame: pd.DataFrame) -> pd.DataFrame:
@@ -92,8 +102,11 @@ def _cells(name: str, column: Column) -> Column:
         keep = pa.types.is_boolean(kind) or pa.types.is_integer(kind)
     else:
         keep = pa.types.is_float64(kind) and pc.all(pc.is_finite(column)).as_py()
-    if keep:
-        return column
+    return column if keep else _texts(name, column)
+
+
+def _texts(name: str, column: Column) -> Column:
+    kind = column.type
     if pa.types.is_floating(kind):
         column = pc.if_else(pc.is_nan(column), None, column)
     try:

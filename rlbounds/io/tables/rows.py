@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from .columns import Column, entries, first_blank, first_match, is_coded, trimmed
-from .header import FLAGS, LABELS, Header, named_columns, open_text
+from .header import FLAGS, LABELS, Header, named_columns, open_text, unknown_columns
 from .table import Table
 
 _BATCH_ROWS = 100_000
@@ -20,11 +20,12 @@ _BLOCK_BYTES = 1 << 23
 
 
 def read_table(header: Header) -> Table:
-    """The known columns. Only rows that are blank throughout are left out."""
+    """Only rows that are blank throughout are left out."""
     cells = _regular_cells(header) or _irregular_cells(header)
     _require_titles(header, cells)
     columns = {name: cells[index] for name, index in named_columns(header.titles).items()}
-    return Table(columns, partial(_locate, header), header.delimiter)
+    unknown = [pair for pair in zip(header.titles, cells, strict=True) if unknown_columns(pair[:1])]
+    return Table(columns, partial(_locate, header), header.delimiter, unknown=lambda: unknown)
 
 
 def _locate(header: Header, row: int) -> str:

@@ -1,6 +1,6 @@
 """What every source of rows becomes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,6 +19,8 @@ class Table:
     delimiter: str = ","
     originals: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """For each column of a DataFrame that was turned into text, the object behind each text."""
+    unknown: Callable[[], Iterable[tuple[str, Column]]] = tuple
+    """Reads a file's unknown columns, as titles and trimmed text. These may have blank cells."""
 
     def __post_init__(self) -> None:
         for name, column in self.columns.items():
