@@ -6,7 +6,8 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import rlbounds as rb
-from rlbounds.mdp.chain import elimination, long_run
+from rlbounds.mdp.chain import elimination, iteration, long_run
+from rlbounds.mdp.chain.envelope import narrow_envelope
 from tests.rational import random_distribution, solve_linear
 
 
@@ -157,3 +158,31 @@ def test_a_settled_law_of_a_split_chain_is_not_taken_for_the_answer(link):
     bridge = sparse.coo_array(([link, 3 * link], ([0, 1000], [1000, 0])), shape=(2000, 2000))
     chain = rb.MarkovChain(with_diagonal(halves + bridge))
     assert chain.stationary[0, :1000].sum() == pytest.approx(0.75, rel=1e-12)
+
+
+def test_the_bound_on_every_entry_equals_a_worked_number(monkeypatch):
+    # Two pairs, whose law is tilted. With a paced link a, ε = 2a·tilt. The far pair has half its
+    # share after t = ln 2/a steps, and the largest entry is 1/4. So 4tε/x[j] = 32 ln 2·tilt.
+    rates, tilt = [0.5, 1e-3, 0.5], 1e-11
+    moves = sparse.diags_array([rates, rates], offsets=[1, -1]).tocsr()
+    monkeypatch.setattr(iteration, "_settle", lambda *_: (1 + tilt * np.array([1, 1, -1, -1])) / 4)
+    assert iteration.iterate_every_entry(moves, 1000)[1] / tilt == pytest.approx(32 * np.log(2), rel=0.03)
+    assert iteration.iterate_every_entry(moves, 300) is None
+
+
+@pytest.mark.parametrize("kind", ["nearly split", "periodic", "heavy tailed", "badly scaled"])
+def test_every_entry_is_within_its_bound(kind):
+    rng, i, proved = np.random.default_rng(0), np.arange(12), 0
+    for digits in (1, 2, 5, 20):
+        rates = rng.random((12, 12)) * (i[:, None] != i) / 12
+        factors = {
+            "nearly split": np.where(i[:, None] // 6 == i // 6, 1, 10.0**-digits),
+            "periodic": (i[:, None] + 1 - i) % 3 == 0,
+            "heavy tailed": 10.0 ** (-digits * i),
+            "badly scaled": 10.0 ** (-digits * rng.random((12, 1)) - 200),
+        }
+        moves = sparse.csr_array(rates * factors[kind])
+        if found := iteration.iterate_every_entry(moves, 5000):
+            assert_allclose(found[0], elimination.eliminate(moves, narrow_envelope(moves)).shares(), found[1])
+            proved += 1
+    assert proved >= 2
