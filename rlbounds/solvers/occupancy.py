@@ -17,6 +17,7 @@ from .discounted.linear import FINEST, LinearSolver
 
 _REFINEMENTS = 30
 _QUICK = 0.7
+TOO_LONG = "floats cannot count the visits of so long a run; lower gamma, or set a horizon"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +45,16 @@ def occupancy(mdp: MDP, policy: ArrayLike, initial: ArrayLike | None = None) -> 
 
 
 def _swept(chain: Rows) -> Floats:
-    """Sweep while that is quick. From the right total, the error shrinks as fast as the chain mixes."""
+    """Sweep while that is quick. From the right total, the error shrinks as fast as the chain mixes.
+
+    The result is 0 unless every entry has settled: a rare state would pass for one that is never reached.
+    """
     d, spare, change = chain.reward / (1 - chain.gamma), np.empty_like(chain.reward), np.inf
     while True:
         before, change = change, step(chain, d, spare)
         d, spare = spare, d
         if not change < _QUICK * before:
-            return d
+            return d if (np.abs(d - spare) <= FINEST * d).all() else np.zeros_like(d)
 
 
 def count_visits(inflow: Any, source: Floats, gamma: float, roundoff: float) -> tuple[Floats, float]:
@@ -64,4 +68,4 @@ def count_visits(inflow: Any, source: Floats, gamma: float, roundoff: float) -> 
         if left <= rounding:
             return np.maximum(d, 0), float(left + rounding)
         d += solver.solve(stay, residual, FINEST)
-    raise PrecisionError("floats cannot count the visits of so long a run; lower gamma, or set a horizon")
+    raise PrecisionError(TOO_LONG)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 import rlbounds as rb
 
@@ -24,3 +25,12 @@ def test_occupancy_is_dual_to_value(gamma, branching):
         assert (
             abs((d.pairs * mdp.R).sum() - (1 - gamma) * start @ v.values) <= d.error + (1 - gamma) * v.error
         )
+
+
+def test_rare_states_keep_their_share():
+    # A lock that resets half the time mixes at once, so sweeps settle long before they reach its end.
+    S, gamma = 200, 0.9
+    P = (np.eye(S, k=1) + np.eye(S)[0]) / 2
+    P[-1, 0] = 1
+    d = rb.occupancy(rb.MDP(csr_array(P), np.zeros(S), gamma=gamma, initial=0), np.zeros(S, int)).states
+    np.testing.assert_allclose(d, (1 - gamma / 2) * (gamma / 2) ** np.arange(S), rtol=1e-10)

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...mdp import MDP
+from ...mdp.requirements import require_discount
 from ...mdp.starts import start_of
-from ...numerics.arrays import Floats, count, one_of, require_room
+from ...numerics.arrays import Floats, Mask, count, one_of, require_room
 from ...solvers import occupancy
 from ..least_squares.whitening import whiten
 from .flows import advantages, average_flow, stage_values, start_flow
@@ -75,15 +76,27 @@ def natural_gradient(
     """
     family = SoftmaxPolicy(mdp, features)
     policy = family.probabilities(theta)
-    d = occupancy(mdp, policy, start_of(mdp, initial))
+    require_discount(mdp, "the natural gradient")
+    start = start_of(mdp, initial)
     target = advantages(mdp, policy, stage_values(mdp, policy, None)[0]) / (1 - mdp.gamma)
     if family.is_tabular:
         means = target.sum(axis=1, keepdims=True) / mdp.available.sum(axis=1, keepdims=True)
-        return np.where(mdp.available & (d.states > 0)[:, None], target - means, 0.0)
+        return np.where(mdp.available & _reached(mdp, policy, start)[:, None], target - means, 0.0)
     require_room(family.matrix.shape, "the scores")
     x = family.matrix.toarray().reshape(*policy.shape, -1)
     # Measured from the likeliest action, what all actions share is 0 exactly.
     x -= x[np.arange(mdp.n_states), policy.argmax(axis=1), None]
     x -= np.einsum("sa,sad->sd", policy, x)[:, None]
-    scores = whiten(x.reshape(policy.size, -1), d.pairs.ravel())
-    return np.reshape(scores.mixing @ ((d.pairs * target).ravel() @ scores.basis), family.shape)
+    d = occupancy(mdp, policy, start).pairs
+    scores = whiten(x.reshape(policy.size, -1), d.ravel())
+    return np.reshape(scores.mixing @ ((d * target).ravel() @ scores.basis), family.shape)
+
+
+def _reached(mdp: MDP, policy: Floats, start: Floats) -> Mask:
+    """Where the occupancy is positive, though it may be too small for floats."""
+    from scipy.sparse.csgraph import dijkstra
+
+    if mdp.gamma == 0:
+        return start > 0
+    steps = dijkstra(mdp.policy_matrix(policy) > 0, indices=np.flatnonzero(start), min_only=True)
+    return np.asarray(np.isfinite(steps))

@@ -1,5 +1,6 @@
 """The two factors of the policy gradient theorem: how often a state is met, and each action's advantage."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,7 +8,11 @@ import numpy as np
 from ...mdp import MDP
 from ...numerics.arrays import UNIT_ROUNDOFF, Floats, Mask, require_room
 from ...solvers import evaluate, evaluate_average, occupancy
-from ...solvers.occupancy import count_visits
+from ...solvers.discounted.certificate import PrecisionError
+from ...solvers.occupancy import TOO_LONG, count_visits
+
+_LARGEST_RESIDUAL = 1e-3
+"""The visits that are found are exact for a start law this far off, in L1. It grows with a run's length."""
 
 
 class Flow(NamedTuple):
@@ -88,4 +93,9 @@ def _visits(P: Any, start: Floats, transient: Mask) -> Floats:
     from scipy.sparse import diags_array
 
     inflow = (diags_array(transient.astype(np.float64)) @ P).T.tocsr()
-    return np.where(transient, count_visits(inflow, start, 1.0, 8 * UNIT_ROUNDOFF)[0], 0.0)
+    # A chance of leaving that rounding hides makes the system singular, and sparse LU then raises.
+    with suppress(RuntimeError), np.errstate(all="ignore"):
+        visits, residual = count_visits(inflow, start, 1.0, 8 * UNIT_ROUNDOFF)
+        if residual <= _LARGEST_RESIDUAL:
+            return np.where(transient, visits, 0.0)
+    raise PrecisionError(TOO_LONG)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import sympy
+from scipy.sparse import csr_array
 
 import rlbounds as rb
 from rlbounds.algorithms import SoftmaxPolicy, natural_gradient, policy_gradient
@@ -134,3 +135,23 @@ def test_visits_in_a_widely_linked_model_need_no_factorisation(monkeypatch):
     visits = flows._visits(P, start, live)
     assert visits[live] == pytest.approx(np.linalg.solve(np.eye(295) - P.toarray()[5:, 5:].T, start[5:]))
     assert not visits[:5].any()
+
+
+def test_the_natural_gradient_moves_every_state_that_can_be_reached():
+    # The occupancy of the far states underflows. No step leads back to state 0.
+    S = 400
+    P = np.eye(S)[np.minimum(np.arange(S) + 1, S - 1), None].repeat(2, axis=1)
+    mdp = rb.MDP(P, np.tile([0, 1], (S, 1)), gamma=0.1, initial=1)
+    expected = np.outer(np.arange(S) > 0, [-0.5, 0.5])
+    np.testing.assert_allclose(natural_gradient(mdp), expected / 0.9)
+    np.testing.assert_allclose(natural_gradient(mdp.with_gamma(0)), expected * (np.arange(S) == 1)[:, None])
+
+
+@pytest.mark.parametrize(("S", "leak"), [(2, 1e-16), (2, 1e-18), (200, 1e-15), (200, 1e-18)])
+def test_episodes_too_long_to_count_are_refused(S, leak):
+    order = np.random.default_rng(0).permutation(S)
+    P = np.eye(S + 1) * (1 - leak)
+    P[order, np.r_[order[1:], S]] = leak
+    mdp = rb.MDP(csr_array(P), np.zeros(S + 1), gamma=1, terminal=[S], initial=int(order[0]))
+    with pytest.raises(ValueError, match="so long a run"):
+        policy_gradient(mdp)
