@@ -10,7 +10,7 @@ import pytest
 from scipy.sparse import csr_array
 
 import rlbounds as rb
-from rlbounds.solvers.discounted import corrections, linear
+from rlbounds.solvers.discounted import adaptive, corrections, linear
 
 
 def reference(mdp):
@@ -163,3 +163,12 @@ def test_news_of_a_far_reward_does_not_crawl_along_a_chain(mdp, monkeypatch):
 
 def test_rounds_do_not_grow_with_the_length_of_a_chain():
     assert rb.solve(rb.problems.riverswim(50_000, gamma=0.9999)).iterations <= 10
+
+
+@pytest.mark.parametrize("scale", [1e-303, 1e-320])
+def test_slow_sweeps_are_given_up_however_small_the_rewards(monkeypatch, scale):
+    sweeps, step = iter(range(1000)), adaptive.step
+    monkeypatch.setattr(adaptive, "step", lambda *arguments: (next(sweeps), step(*arguments))[1])
+    P, R = csr_array(np.roll(np.eye(100), 1, axis=1)), np.arange(100) == 0
+    tiny, usual = (rb.solve(rb.MDP(P, size * R, gamma=1 - 1e-6)) for size in (scale, 1.0))
+    assert np.abs(tiny.values - scale * usual.values).max() <= tiny.error + scale * usual.error

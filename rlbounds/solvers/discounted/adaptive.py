@@ -5,7 +5,7 @@ sweeps shrink the span of the residual as fast as the chain mixes. If they are s
 renumbered, and Gauss–Seidel improvement alternates with a linear solver.
 """
 
-from math import log
+from math import log, ulp
 
 import numpy as np
 
@@ -78,6 +78,6 @@ def _sweep_policy(referee: Referee, chains: Chains, v: Floats) -> tuple[Floats, 
         if len(spans) > _SWEEPS_TO_JUDGE and spans[-1] > enough:
             shrinkage = log(spans[-1 - _SWEEPS_TO_JUDGE] / spans[-1]) / _SWEEPS_TO_JUDGE
             budget = _MIXING_BUDGET if shrinkage > 2 * (1 - chain.gamma) else _UNMIXED_BUDGET
-            if not shrinkage * budget > log(spans[-1] / max(referee.span_goal, 1e-300)):
+            if not shrinkage * budget > log(spans[-1]) - log(max(referee.span_goal, ulp(0))):
                 return v, False
     return v, True
