@@ -33,6 +33,7 @@ def _simplify_ticks(axis: Axis) -> None:
     low, high = sorted(axis.get_view_interval())
     if axis.get_scale() == "symlog" or (axis.get_scale() == "log" and high >= 10 * low):
         axis.set_major_formatter(lambda value, _: power_of_ten(value))
+        axis.set_tick_params(labelfontfamily="DejaVu Sans")  # many fonts lack raised digits
         if high >= _WIDE * low:
             axis.set_minor_locator(NullLocator())
 
