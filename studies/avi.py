@@ -69,13 +69,10 @@ def measure(settings):
     cosines = rb.features.fourier(chain, settings["cosines"])
     rows = list(bounded_rows("chain walk", chain, cosines, settings["iterations"], first=0))
     for gamma in settings["gammas"]:
-        queue, steps = (
-            rb.problems.queue(**settings["queue"], gamma=gamma),
-            round(settings["horizons"] / (1 - gamma)),
-        )
-        rows += bounded_rows(
-            "queue", queue, rb.features.polynomial(queue, settings["degree"]), steps, first=steps
-        )
+        queue = rb.problems.queue(**settings["queue"], gamma=gamma)
+        polynomial = rb.features.polynomial(queue, settings["degree"])
+        steps = round(settings["horizons"] / (1 - gamma))
+        rows += bounded_rows("queue", queue, polynomial, steps, first=steps)
     for gamma in settings["two_state_gammas"]:
         rows += two_state_rows(gamma, settings["iterations"])
     return pd.DataFrame(rows)

@@ -23,24 +23,17 @@ LABELS = {"textbook": "textbook bound", "sharp": "sharp bound", "worst": "worst 
 
 
 def fits(mdp, features, settings):
+    limits = {"time_limit": None, "node_limit": settings["node_limit"]}
     for method in ("global", "local"):
-        yield (
-            method,
-            rb.algorithms.brm(
-                mdp, features, method=method, time_limit=None, node_limit=settings["node_limit"]
-            ),
-        )
+        yield method, rb.algorithms.brm(mdp, features, method=method, **limits)
 
 
 def example_rows(settings):
     mdp = rb.MDP([[[0, 1], [1, 0]], [[1, 0], [0, 1]]], [[-3, -2], [2, 0]], gamma=0.9)
     feature = np.array([1.0, 2.0])
     for theta in np.linspace(*settings["thetas"]):
-        yield {
-            "part": "landscape",
-            "theta": theta,
-            "residual": rb.norm(mdp.bellman(theta * feature) - theta * feature),
-        }
+        values = theta * feature
+        yield {"part": "landscape", "theta": theta, "residual": rb.norm(mdp.bellman(values) - values)}
     for method, fit in fits(mdp, feature, settings):
         yield {"part": "minima", "theta": fit.parameters[0], "residual": fit.residual, "method": method}
 
@@ -57,11 +50,8 @@ def random_rows(settings):
                 row = {"part": "random", "model": model, "features": size, "method": method}
                 row |= {"residual": fit.residual, "loss": loss.value, "worst": loss.known}
                 if method == "global":  # the theorem says nothing of a local minimum
-                    inputs = {
-                        "best_error": distance,
-                        "gamma": mdp.gamma,
-                        "gap": fit.residual - fit.lower_bound,
-                    }
+                    gap = fit.residual - fit.lower_bound
+                    inputs = {"best_error": distance, "gamma": mdp.gamma, "gap": gap}
                     row |= {"lower_bound": fit.lower_bound, "textbook": rb.bounds.brm_loss(**inputs)}
                     row |= {"sharp": rb.bounds.brm_loss_sharp(**inputs)}
                 yield row

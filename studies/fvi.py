@@ -30,15 +30,13 @@ def run_rows(mdp, features, N, M, K, delta, rng):
     """One row for each iterate after the start."""
     run = rb.algorithms.fvi(mdp, features, K, states=N, next_states=M, rng=rng)
     split, span, width = split_error(run), WeightedSpan(run), run.clip[1] - run.clip[0]
-    misses, shared = (
-        span.misses(run),
-        {"n": N, "next_states": M, "actions": mdp.n_actions, "value_max": width},
-    )
+    misses = span.misses(run)
+    shared = {"n": N, "next_states": M, "actions": mdp.n_actions, "value_max": width}
     linear = rb.bounds.linear_fvi_error(**misses, **shared, leverage=span.leverage, iterations=K, delta=delta)
     published = rb.bounds.fvi_step_error(
         best_error=misses["best_error"], **shared, pseudo_dimension=span.dimension, delta=delta / K
     )
-    enough = span.needed(delta / (3 * K)) <= N
+    enough = span.needed(delta / (3 * K)) <= N  # F5 shares δ among three events in each step
     steps = {
         "step": run.bellman_errors(),
         "linear": linear if enough else linear * np.nan,
@@ -54,13 +52,11 @@ def run_rows(mdp, features, N, M, K, delta, rng):
 def measure(settings):
     mdp, rng = rb.problems.garnet(**settings["garnet"]), np.random.default_rng(settings["seed"])
     features, frames = rb.features.fourier(mdp, settings["cosines"]), []
-    for varied, size in [(name, x) for name in "NM" for x in settings[name]] + [
-        ("K", settings["fixed"]["K"])
-    ]:
+    changes = [(varied, size) for varied in "NM" for size in settings[varied]]
+    for varied, size in [*changes, ("K", settings["fixed"]["K"])]:
+        sizes = settings["fixed"] | {varied: size}
         for trial in range(settings["trials"]):
-            rows = run_rows(
-                mdp, features, **settings["fixed"] | {varied: size}, delta=settings["delta"], rng=rng
-            )
+            rows = run_rows(mdp, features, **sizes, delta=settings["delta"], rng=rng)
             frames.append((rows if varied == "K" else rows.tail(1)).assign(varied=varied, trial=trial))
     return pd.concat(frames, ignore_index=True)
 

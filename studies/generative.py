@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import rlbounds as rb
-from rlbounds.checks.generative import plug_in_complexity, sample_gap
+from rlbounds.checks.generative import plug_in_complexity
 
 SETTINGS = {
     "seed": 0,
@@ -39,15 +39,14 @@ def required_and_sufficient(epsilon, horizon, delta, search):
     mdp = rb.problems.hard_instance(gamma=gamma)
     found = plug_in_complexity(mdp, epsilon=epsilon, delta=delta, **search)
     sizes = {"target": epsilon, "states": mdp.n_states, "actions": 1, "gamma": gamma, "delta": delta}
+    span = rb.span(rb.solve(mdp).values)
     return {
         "epsilon": epsilon,
         "horizon": horizon,
         "measured": float(found.estimate),
         "lower": float(found.lower),
         "upper": float(found.upper),
-        "hoeffding": float(
-            rb.bounds.plug_in_error.solve_for("n", span=np.ptp(rb.solve(mdp).values), **sizes)
-        ),
+        "hoeffding": float(rb.bounds.plug_in_error.solve_for("n", span=span, **sizes)),
         "minimax": float(rb.bounds.plug_in_minimax_error.solve_for("n", **sizes)),
         "necessary": rb.bounds.necessary_samples_sharp(epsilon=epsilon, gamma=gamma, delta=delta),
     }
@@ -60,7 +59,7 @@ def q_learning(horizon, runs, decades, delta, rng):
     measured = np.quantile(np.abs(iterates - best.q).max(axis=(2, 3)), 1 - delta, axis=0)
     sizes = {"states": mdp.n_states, "actions": 1, "gamma": mdp.gamma, "delta": delta}
     bound = rb.bounds.synchronous_q_error(
-        iterations=marks, initial_error=best.q.max(), span=np.ptp(best.values), **sizes
+        iterations=marks, initial_error=best.q.max(), span=rb.span(best.values), **sizes
     )
     return pd.DataFrame({"horizon": horizon, "iterations": marks, "measured": measured, "bound": bound})
 
@@ -75,7 +74,7 @@ def measure(settings):
     q = settings["q_learning"]
     parts += [q_learning(h, q["runs"], q["decades"], delta, rng).assign(panel="q") for h in q["horizons"]]
     mdp = rb.problems.garnet(**settings["gap"]["garnet"])
-    gap = sample_gap(mdp, epsilon=settings["gap"]["epsilon"], delta=delta, **search)
+    gap = rb.sample_gap(mdp, epsilon=settings["gap"]["epsilon"], delta=delta, **search)
     return pd.concat([*parts, gap.causes.drop(columns="guaranteed").assign(panel="gap")], ignore_index=True)
 
 
@@ -85,11 +84,9 @@ def draw_samples(ax, rows, x, xlabel):
         style = {"marker": "o"} if column == "measured" else {"linestyle": rb.plots.DASHES[min(i, 2)]}
         ax.loglog(rows[x], rows[column], color=rb.plots.COLOURS[i], label=label, **style)
     ax.fill_between(rows[x], rows.lower, rows.upper, color=rb.plots.COLOURS[2], alpha=0.25, linewidth=0)
-    ax.set(
-        xlabel=xlabel,
-        ylabel="samples of each pair",
-        ylim=(None, rows.hoeffding.max() * (rows.hoeffding.max() / rows.necessary.min()) ** 0.3),
-    )
+    top = rows.hoeffding.max()
+    room_for_legend = (top / rows.necessary.min()) ** 0.3
+    ax.set(xlabel=xlabel, ylabel="samples of each pair", ylim=(None, top * room_for_legend))
     ax.legend()
 
 

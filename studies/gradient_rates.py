@@ -13,6 +13,7 @@ SETTINGS = {"gamma": 0.5, "decades": 7}
 QUICK = {"decades": 2}
 WEATHER = [[2 / 3, 1 / 3, 0], [1 / 2, 0, 1 / 2], [1 / 3, 1 / 3, 1 / 3]]
 REWARDS = [[1, 0.8], [0.5, 0.6], [0, 0.1]]
+IN_THE_WORST_STATE = "Natural, worst state"  # the other losses are means over the states
 
 
 def along(result):
@@ -27,7 +28,7 @@ def measure(settings):
     options = {"iterations": marks[-1], "checkpoints": marks}
     barrier = [checks.check_log_barrier(truth, steps)[0] for steps in marks]
     tables = {
-        "Natural, worst state": along(checks.check_natural_gradient(truth, **options)),
+        IN_THE_WORST_STATE: along(checks.check_natural_gradient(truth, **options)),
         "Projected": along(checks.check_projected_gradient(truth, **options)[0]),
         "Softmax, sharp bound": along(checks.check_softmax_gradient(truth, **options)[2]),
         "Log barrier": pd.DataFrame(
@@ -36,7 +37,7 @@ def measure(settings):
     }
     gaps = truth.optimal.values - truth.worst_values
     return pd.concat(
-        table.assign(method=method, worst=gaps.max() if "worst" in method else gaps.mean())
+        table.assign(method=method, worst=gaps.max() if method == IN_THE_WORST_STATE else gaps.mean())
         for method, table in tables.items()
     )
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 import rlbounds as rb
+from rlbounds import algorithms
 
 SETTINGS = {
     "states": 10,
@@ -28,7 +29,6 @@ PANELS = {
     "control": ("Control with a table", "distance from the limit"),
     "baird": ("Baird's star", "largest value"),
 }
-learners = rb.algorithms
 
 
 def curves(panel, name, times, history, limit, diverged_at=-1):
@@ -36,14 +36,8 @@ def curves(panel, name, times, history, limit, diverged_at=-1):
     distance = np.abs(history - limit).reshape(len(history), len(times), -1).max(axis=2)
     run, checkpoint = np.indices(distance.shape).reshape(2, -1)
     columns = {"run": run, "steps": times[checkpoint], "distance": distance.ravel()}
-    return pd.DataFrame(
-        {
-            "panel": panel,
-            "curve": name,
-            **columns,
-            "diverged_at": np.broadcast_to(diverged_at, len(history))[run],
-        }
-    )
+    stopped = np.broadcast_to(diverged_at, len(history))[run]
+    return pd.DataFrame({"panel": panel, "curve": name, **columns, "diverged_at": stopped})
 
 
 def limits(settings):
@@ -56,28 +50,29 @@ def limits(settings):
         "checkpoints": times,
         "rng": settings["seed"],
     }
-    by_visits = options | {"step_size": learners.Schedule.harmonic(10, 10, by="visits")}
-    by_steps = options | {"step_size": learners.Schedule.harmonic(10, 200)}
+    by_visits = options | {"step_size": algorithms.Schedule.harmonic(10, 10, by="visits")}
+    by_steps = options | {"step_size": algorithms.Schedule.harmonic(10, 200)}
 
-    values, fit = rb.evaluate(mdp, policy).values, learners.best_fit(mdp, features, policy).values
+    values, fit = rb.evaluate(mdp, policy).values, algorithms.best_fit(mdp, features, policy).values
     for name, decay in (("TD(0)", 0), ("TD(0.8)", 0.8), ("Monte Carlo", None)):
-        learn = learners.monte_carlo if decay is None else partial(learners.td, trace_decay=decay)
+        if decay is None:
+            learn, limit = algorithms.monte_carlo, fit
+        else:
+            learn = partial(algorithms.td, trace_decay=decay)
+            limit = algorithms.td_fixed_point(mdp, features, policy, trace_decay=decay).values
         yield curves("table", name, times, learn(mdp, policy, **by_visits).value_history, values)
         history = learn(mdp, policy, features, **by_steps).value_history
-        limit = (
-            fit if decay is None else learners.td_fixed_point(mdp, features, policy, trace_decay=decay).values
-        )
         yield curves("linear", name, times, history, limit)
         if decay == 0:
             apart = curves("linear", "TD(0), from the best fit", times, history, fit)
     yield apart
 
     exploration, optimal = settings["exploration"], rb.solve(mdp).q
-    history = learners.q_learning(mdp, exploration=exploration, **by_visits).q_history
+    history = algorithms.q_learning(mdp, exploration=exploration, **by_visits).q_history
     yield curves("control", "Q-learning", times, history, optimal)
-    soft = learners.sarsa_fixed_point(mdp, exploration=exploration)
+    soft = algorithms.sarsa_fixed_point(mdp, exploration=exploration)
     for name, n in (("4-step SARSA", 4), ("SARSA", 1)):
-        history = learners.sarsa(mdp, n=n, exploration=exploration, **by_visits).q_history
+        history = algorithms.sarsa(mdp, n=n, exploration=exploration, **by_visits).q_history
         yield curves("control", name, times, history, soft)
     yield curves("control", "SARSA, from Q*", times, history, optimal)
 
@@ -86,12 +81,12 @@ def baird(settings):
     mdp, star, steps = rb.problems.baird_star(), rb.problems.baird_star_setting(), settings["baird_steps"]
     times, shared = np.linspace(0, steps, 21).astype(int), {"step_size": 0.01, "start": star.theta}
     for name, target in (("off policy", star.target), ("on policy", star.behaviour)):
-        run = learners.td(
+        run = algorithms.td(
             mdp, target, star.features, behaviour=star.behaviour, steps=steps, runs=settings["runs"],
             checkpoints=times, rng=settings["seed"], **shared,
         )  # fmt: skip
         yield curves("baird", name, times, run.value_history, 0, run.diverged_at)
-    path = learners.td_mean_path(mdp, star.features, star.target, steps, weights=star.weights, **shared)
+    path = algorithms.td_mean_path(mdp, star.features, star.target, steps, weights=star.weights, **shared)
     yield curves("baird", "off policy, exact mean", times, path.parameters[None, times] @ star.features.T, 0)
 
 
@@ -107,10 +102,10 @@ def draw(frame):
         legend = ax.get_legend()
         names = [text.get_text() for text in legend.get_texts()][: rows.curve.nunique()]
         ax.legend(legend.legend_handles[: len(names)], names)
-    stopped = rows[rows.diverged_at >= 0].groupby("run").diverged_at.first()
+    stopped = frame[frame.diverged_at >= 0].groupby("run").diverged_at.first()
     if len(stopped):
         note = f"{len(stopped)} runs stopped as diverged,\nat steps {stopped.min():,} to {stopped.max():,}"
-        ax.text(0.97, 0.3, note, transform=ax.transAxes, ha="right", fontsize="small")
+        axes[-1].text(0.97, 0.3, note, transform=axes[-1].transAxes, ha="right", fontsize="small")
     return figure
 
 

@@ -37,14 +37,15 @@ NAMES = {"lstd": "LSTD", "brm": "BRM, two successors", "single": "BRM, one succe
 def measure(settings):
     mdp = rb.problems.chain_walk(settings["states"], success=settings["success"], gamma=settings["gamma"])
     features, rng = rb.features.fourier(mdp, settings["cosines"]), np.random.default_rng(settings["seed"])
-    problem = mdp, features, rb.solve(mdp).policy
-    rows = [*independent(problem, settings, rng), *paths(problem, settings, rng)]
+    policy = rb.solve(mdp).policy
+    problem, exact = (mdp, features, policy), rb.evaluate(mdp, policy).values
+    rows = [*independent(problem, exact, settings, rng), *paths(problem, exact, settings, rng)]
     return pd.DataFrame([*rows, *control(mdp, features, settings, rng)])
 
 
-def independent(problem, settings, rng):
+def independent(problem, exact, settings, rng):
     """The 0.95 quantiles of the distance from the limit, and of the error."""
-    uniform, exact = {"weights": np.ones(settings["states"])}, rb.evaluate(problem[0], problem[2]).values
+    uniform = {"weights": np.ones(settings["states"])}
     for method, name in NAMES.items():
         if method == "lstd":
             fit, options = algorithms.lstd, {"sampling": "iid"}
@@ -62,12 +63,11 @@ def independent(problem, settings, rng):
             yield {"panel": "error", "method": name, "n": n, "measured": error}
 
 
-def paths(problem, settings, rng):
-    largest = rb.norm(rb.evaluate(problem[0], problem[2]).values)
+def paths(problem, exact, settings, rng):
     for n in settings["path_sizes"]:
         trials = check_lstd_path(*problem, n, trials=settings["trials"], rng=rng).frame
         sides = {"measured": trials.measured.quantile(0.95), "bound": trials.bound.median()}
-        yield {"panel": "path", "method": "LSTD", "n": n, "trivial": largest, **sides}
+        yield {"panel": "path", "method": "LSTD", "n": n, "trivial": rb.norm(exact), **sides}
 
 
 def control(mdp, features, settings, rng):

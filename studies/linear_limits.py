@@ -35,36 +35,26 @@ def measure(settings):
                     "model": model,
                     "method": "on policy",
                     "decay": decay,
-                    "measured": excess(problem, algorithms.td_fixed_point(*problem, trace_decay=decay)),
+                    "measured": excess(*problem, algorithms.td_fixed_point(*problem, trace_decay=decay)),
                     "bound": rb.bounds.td_limit_error_sharp(best_error=1, gamma=gamma, trace_decay=decay),
                     "textbook": rb.bounds.td_limit_error(best_error=1, gamma=gamma, trace_decay=decay),
                 }
             )
         stable = algorithms.td_stability(*problem, weights=weights).stable
-        for method, limit in {
-            "td": algorithms.td_fixed_point,
-            "residual": algorithms.residual_minimiser,
-        }.items():
-            rows.append(
-                {
-                    "model": model,
-                    "method": "residual"
-                    if method == "residual"
-                    else "TD, stable"
-                    if stable
-                    else "TD, unstable",
-                    "measured": excess(problem, limit(*problem, weights=weights)),
-                    "bound": algorithms.oblique_factor(*problem, weights=weights, method=method),
-                }
-            )
+        for name, method, limit in (
+            ("TD, stable" if stable else "TD, unstable", "td", algorithms.td_fixed_point),
+            ("residual", "residual", algorithms.residual_minimiser),
+        ):
+            measured = excess(*problem, limit(*problem, weights=weights))
+            bound = algorithms.oblique_factor(*problem, weights=weights, method=method)
+            rows.append({"model": model, "method": name, "measured": measured, "bound": bound})
     return pd.DataFrame(rows)
 
 
-def excess(problem, limit):
-    values, best = (
-        rb.evaluate(problem[0], problem[2]).values,
-        algorithms.best_fit(*problem, weights=limit.weights),
-    )
+def excess(mdp, features, policy, limit):
+    """The limit's error as a multiple of the best fit's, both in the limit's own weighted norm."""
+    values = rb.evaluate(mdp, policy).values
+    best = algorithms.best_fit(mdp, features, policy, weights=limit.weights)
     return rb.norm(limit.values - values, 2, limit.weights) / rb.norm(best.values - values, 2, limit.weights)
 
 

@@ -2,6 +2,7 @@
 
 There are 8 tilings of 8 × 8 tiles and no discount. Values start at 0, which is optimistic, and the policy is
 greedy. A step size is given as a multiple of 1/8. The last surface is that of a solved discretisation.
+The last panel leaves out runs that diverged, and the table counts them.
 """
 
 import numpy as np
@@ -54,6 +55,7 @@ def surfaces(settings):
     axes = np.linspace(CAR.low, [0.5, CAR.high[1]], settings["surface_points"]).T
     states, times = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2), settings["surface_episodes"]
     run = learn(settings, 0.3, episodes=times[-1], checkpoints=times)
+    # 0 − x, because −x would write a value of 0 as "-0".
     costs = {f"Episode {time:,}": 0 - run.q_values(states, i)[0].max(axis=1) for i, time in enumerate(times)}
     grid = rb.problems.discretise(CAR, settings["solved_bins"], rng=settings["seed"])
     costs["Solved on a grid"] = 0 - rb.solve(grid.mdp).values[grid.cell(states)]

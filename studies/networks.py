@@ -42,16 +42,14 @@ def measure(settings):
 
 
 def fitted(mdp, settings, rng):
-    network = algorithms.ReluRegressor(**settings["network"])
+    network, worst = algorithms.ReluRegressor(**settings["network"]), worst_loss(mdp)
     for n in settings["samples"]:
         for _ in range(settings["trials"]):
             result = check_neural_fqi(
                 mdp, rb.features.tabular(mdp), settings["iterations"], regressor=network, samples=n, rng=rng
             )
             sides = {"x": result.curve.x, "measured": result.curve.measured, "bound": result.curve.bound}
-            yield pd.DataFrame(
-                {"panel": "fqi", "group": f"{n:,} samples", **sides, "trivial": worst_loss(mdp)}
-            )
+            yield pd.DataFrame({"panel": "fqi", "group": f"{n:,} samples", **sides, "trivial": worst})
 
 
 def worst_loss(mdp):

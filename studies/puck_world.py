@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 import rlbounds as rb
-from rlbounds.problems.continuous import rollout
 
 SETTINGS = {
     "gamma": 0.95,
@@ -31,7 +30,8 @@ def features(state):
 
 def value(world, policy, settings):
     acting = partial(policy.sample, rng=np.random.default_rng(settings["seed"] + 1))
-    return rollout(world, acting, **settings["test"], rng=settings["seed"] + 2).returns(world.gamma).mean()
+    episodes = rb.problems.rollout(world, acting, **settings["test"], rng=settings["seed"] + 2)
+    return episodes.returns(world.gamma).mean()
 
 
 def measure(settings):
@@ -43,15 +43,10 @@ def measure(settings):
                 world, start, baseline=baseline, rng=rng, **settings["learning"]
             )
             finals.append(run.policy)
-            rows += [
-                {
-                    "baseline": baseline.replace("_", "-"),
-                    "updates": k,
-                    "value": value(world, policy, settings),
-                }
-                for k, policy in list(enumerate(run.policies))[:: settings["every"]]
-            ]
-    path = rollout(world, finals[0].mean, max_steps=settings["path_steps"], rng=rng)
+            for k in range(0, len(run.policies), settings["every"]):
+                measured = value(world, run.policies[k], settings)
+                rows.append({"baseline": baseline.replace("_", "-"), "updates": k, "value": measured})
+    path = rb.problems.rollout(world, finals[0].mean, max_steps=settings["path_steps"], rng=rng)
     return pd.concat([pd.DataFrame(rows), pd.DataFrame({"step": path.time, "distance": -path.reward})])
 
 

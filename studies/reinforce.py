@@ -20,7 +20,7 @@ SETTINGS = {
 }
 QUICK = {"batches": [2, 4], "episodes": 400, "learning": {"iterations": 4, "step_size": 0.5, "runs": 2}}
 BASELINES = ["none", "mean", "leave_one_out", "value", "advantage"]
-NORMAL_QUANTILE = 3.29
+NORMAL_QUANTILE = 3.29  # for a two-sided 99.9% interval
 
 
 def estimator_rows(mdp, settings, rng):

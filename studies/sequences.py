@@ -47,10 +47,8 @@ def measure(settings):
 
 def experiment(settings, rng):
     oracle = algorithms.SequenceNetwork(**settings["network"], sharpness=settings["sharpness"], rng=rng)
-    data, uniform = (
-        oracle.sample(settings["data"], rng=rng),
-        algorithms.SequenceNetwork(**settings["network"], rng=rng),
-    )
+    data = oracle.sample(settings["data"], rng=rng)
+    uniform = algorithms.SequenceNetwork(**settings["network"], rng=rng)
     start = algorithms.sequence_mle(uniform, data, **settings["pretraining"], rng=rng).generator
     last = settings["training"]["iterations"]
     options = settings["training"] | {

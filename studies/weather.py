@@ -14,6 +14,7 @@ SETTINGS = {
     "level": 0.025,
     "seed": 0,
 }
+QUICK = {"days": 4, "paths": 200}
 
 
 def measure(settings):
@@ -69,7 +70,7 @@ def draw(frame):
     return figure
 
 
-study = rb.study.Study(settings=SETTINGS, quick={"days": 4, "paths": 200}, measure=measure, draw=draw)
+study = rb.study.Study(settings=SETTINGS, quick=QUICK, measure=measure, draw=draw)
 
 if __name__ == "__main__":
     study.main()
