@@ -21,7 +21,9 @@ def test_finite_differences_allow_for_truncation_values_and_logits(monkeypatch):
 
     def standing(truth, policy):
         moved = np.log(policy[0, 0] / policy[0, 1]) - 4
-        return quantities.Standing(policy, Measured(cubic * moved**3, value_error), np.array([-advantage]), 0)
+        return quantities.Standing(
+            policy, Measured(cubic * moved**3, value_error), np.array([-advantage, 0]), 0
+        )
 
     monkeypatch.setattr(identities, "standing", standing)
     mdp = rb.MDP([[[1], [1]]], [[1, 0]], gamma=0.75)
@@ -42,7 +44,7 @@ def test_finite_differences_allow_for_truncation_values_and_logits(monkeypatch):
 
 
 def test_a_value_carries_the_errors_of_solving_a_backup_and_the_sums():
-    found = SimpleNamespace(q=np.full((2, 3), -10.0), values=np.full(2, -10.0), error=100 * U)
+    found = SimpleNamespace(q=np.tile([-10.0, 0, 1], (2, 1)), values=np.full(2, -10.0), error=100 * U)
     truth = SimpleNamespace(mdp=APART, evaluate=lambda policy: found, rounding=lambda q: 7 * U)
     at = quantities.standing(truth, UNIFORM)
     # Sums over 2 states and 3 actions, of numbers of size 10. An advantage is a difference of two values.

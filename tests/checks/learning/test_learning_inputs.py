@@ -46,3 +46,13 @@ def test_as_many_examples_as_the_vc_dimension_are_enough():
 def test_delta_is_refused_before_any_assumption_is_tested():
     with pytest.raises(ValueError, match="delta"):
         learning.check_consistent(TASK, n=5, delta=1.5)
+
+
+@pytest.mark.parametrize("label", [0, 1])
+def test_a_deviation_is_at_most_the_furthest_that_a_risk_is_from_an_end(label):
+    task = pac.FiniteTask(
+        pac.Intervals(4), [label, 1 - label, label, 1 - label], weights=[0.1, 0.2, 0.3, 0.4]
+    )
+    ends = task.worst_risk, 1 - task.best_risk
+    assert ends[0] != pytest.approx(ends[1])
+    assert learning.check_uniform_deviation(task, n=5, **FEW).known == max(ends)

@@ -313,3 +313,30 @@ def test_the_resolvent_is_refused_for_3001_states():
 def test_a_trial_may_pass_its_bound_only_by_the_error(excess, verdict):
     row = Trials(0.5, 20, 0).judge(rb.bounds.lstd_error, lambda rng: (1 + excess, 1), {}, known=9, error=0.1)
     assert row.verdict == verdict
+
+
+def test_the_largest_feature_sets_their_scale():
+    assert measuring.out_of_scale(1, np.array([[1e-200], [1]])) == ""
+    assert "features" in measuring.out_of_scale(1, np.array([[0], [1e200]]))
+
+
+def test_the_widest_action_counts_towards_the_pairs_of_successors():
+    P = np.stack([np.eye(47), np.full((47, 47), 1 / 47)], axis=1)  # 47³ is over 100,000
+    assert len(stages(rb.MDP(P, np.zeros(47), gamma=0.5))) == 4
+
+
+def test_random_td_that_is_not_settled_is_not_judged_as_sure(monkeypatch):
+    unsettled = Result(name="row", verdict=rb.checks.Verdict.INCONCLUSIVE, reason="", measured=0.0)
+    calls(monkeypatch, claims, "check_expectation", unsettled)
+    assert linear.check_iid_td(COIN, np.eye(2), [0, 0], 10, rule="constant").verdict == "inconclusive"
+
+
+def test_features_may_be_just_one_rounding_allowance_too_long():
+    problem = measuring.discounted_problem(COIN, np.full(2, 1 + 1e-12), [0, 0], None)
+    assert sampled_td.unmet_assumption(problem) == ""
+
+
+@pytest.mark.parametrize(("over", "steps"), [(0.5e-6, 400), (1.5e-6, 401)])
+def test_the_steps_that_td_needs_are_rounded_up_past_a_millionth(over, steps):
+    mdp = COIN.with_gamma(1 - 8 / sqrt(400 + over))
+    assert linear.check_iid_td(mdp, np.eye(2), [0, 0], 10).reason.endswith(f"That takes {steps} steps.")

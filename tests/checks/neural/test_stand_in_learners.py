@@ -73,3 +73,10 @@ def test_fitted_iteration_takes_twenty_steps_and_names_divergence(monkeypatch):
     monkeypatch.setattr(fitted, "fqi", diverge)
     result = check_neural_fqi(MODEL, regressor=object())
     assert (result.verdict, result.reason) == ("not applicable", "The iterates diverged in step 20.")
+
+
+@pytest.mark.parametrize("option", ["step_size", "width"])
+def test_what_the_check_varies_cannot_be_given(monkeypatch, option):
+    stand_in(monkeypatch)
+    with pytest.raises(ValueError, match="step_scale and widths"):
+        check_neural_q_learning(MODEL, **{option: 1})
