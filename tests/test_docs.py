@@ -1,6 +1,7 @@
 """The manual's code runs, its links lead somewhere, and it names everything public."""
 
 import doctest
+import inspect
 import re
 import shutil
 from pathlib import Path
@@ -66,3 +67,10 @@ def test_every_public_name_is_in_the_manual():
         if name.islower() and callable(getattr(module, name))
     }
     assert sorted(name for name in calls if not re.search(rf"\b{name}\b", manual)) == []
+
+
+def test_help_does_not_spell_out_numpys_array_type():
+    modules = [rb, rb.algorithms, rb.features, rb.pac, rb.problems]
+    functions = [getattr(module, name) for module in modules for name in module.__all__]
+    signatures = {f.__name__: str(inspect.signature(f)) for f in functions if inspect.isfunction(f)}
+    assert [name for name, text in signatures.items() if "_SupportsArray" in text] == []

@@ -8,6 +8,8 @@ A point's row never depends on the other points, so the same calls serve continu
 array([[ 1.,  1., -1., -1.]])
 """
 
+from __future__ import annotations
+
 import heapq
 import math
 from collections.abc import Callable

@@ -4,6 +4,8 @@ Terminal states are worth 0 wherever they lie, so they share one further column,
 the others. Every family has the constants in its span, terminal states included.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Projection onto the span of features."""
 
+from __future__ import annotations
+
 from functools import cached_property
 from typing import Any
 

@@ -1,5 +1,7 @@
 """What fitted iteration regresses with: least squares, anything with fit and predict, and finite classes."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial

@@ -1,5 +1,7 @@
 """Tile coding, compiled, so that a learner can code each state as it meets it."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

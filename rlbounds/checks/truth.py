@@ -1,5 +1,7 @@
 """Measurements against a model's exact solution."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import cached_property
 from hashlib import blake2b
@@ -38,7 +40,7 @@ class GroundTruth:
         self._evaluations: dict[bytes, Evaluation] = {}
 
     @classmethod
-    def of(cls, model: "MDP | GroundTruth") -> "GroundTruth":
+    def of(cls, model: MDP | GroundTruth) -> GroundTruth:
         """Solves the model, unless that has been done."""
         return model if isinstance(model, GroundTruth) else cls(model)
 

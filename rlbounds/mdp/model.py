@@ -6,6 +6,8 @@ where an action is unavailable, and a policy is (S,) action numbers or (S, A) pr
 always go by position; labels name states and actions in files, reports and messages.
 """
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterable, Sequence
 from copy import copy
 from functools import cached_property

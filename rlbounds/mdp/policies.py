@@ -1,5 +1,7 @@
 """Stochastic policies, as (S, A) probabilities that respect a model's available actions."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,5 +1,7 @@
 """Weighted norms and the span seminorm."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -4,6 +4,8 @@ A hypothesis pays ``costs[x]`` for each point x that it labels 1. Training error
 and the correlation with random signs all have this form, so one search serves them all.
 """
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial

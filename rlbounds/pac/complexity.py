@@ -1,5 +1,7 @@
 """The Rademacher complexity of a class's 0-1 losses: exact in the hypothesis, sampled in the signs."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import repeat

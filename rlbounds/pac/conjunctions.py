@@ -4,6 +4,8 @@ The learner starts from every literal and drops those that a positive example co
 examples, a free bit stays 1 in all of them with chance p**k, apart from every other bit: no point is drawn.
 """
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -4,6 +4,8 @@ As with the calculators, a name is two-sided unless it ends in ``_one_sided``. E
 and a deviation that falls short of t only by rounding counts as reaching it.
 """
 
+from __future__ import annotations
+
 from itertools import chain, combinations
 from math import comb
 from typing import Any

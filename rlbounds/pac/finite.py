@@ -1,5 +1,7 @@
 """Learning on finitely many points. A sample is a table of counts, so a trial's cost does not grow with n."""
 
+from __future__ import annotations
+
 from typing import Literal
 
 import numpy as np

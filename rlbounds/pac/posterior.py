@@ -1,5 +1,7 @@
 """Gibbs posteriors over a whole class, from the uniform prior, for the PAC-Bayes bound."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass, field
 from numbers import Real

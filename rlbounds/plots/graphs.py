@@ -1,5 +1,7 @@
 """A small model drawn as a graph."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from typing import Any
 

@@ -3,6 +3,8 @@
 Those two import the models and solvers on first use, since a proof needs neither.
 """
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -52,12 +54,12 @@ class WorstCase:
         """
         return self.proof is not None and is_best_everywhere(self.proof)
 
-    def at(self, *, gamma: Any = None, **parameters: Any) -> "WorstCase":
+    def at(self, *, gamma: Any = None, **parameters: Any) -> WorstCase:
         """The worst case solved again, with numbers for γ or for some parameters."""
         statement = self.statement.at(gamma, parameters)
         return self if statement == self.statement else worst_case(statement)
 
-    def witness(self, *, gamma: Any = None, effort: float = 1, rng: Seed = 0, **parameters: Any) -> "Witness":
+    def witness(self, *, gamma: Any = None, effort: float = 1, rng: Seed = 0, **parameters: Any) -> Witness:
         """A model that attains the bound at these numbers, or else the worst that was found.
 
         ``effort`` scales the search, which stops as soon as the bound is attained.
@@ -74,13 +76,13 @@ class WorstCase:
 
     def explain(
         self,
-        mdp: "MDP",
+        mdp: MDP,
         functions: Mapping[str, ArrayLike] | None = None,
         policies: Mapping[str, ArrayLike] | None = None,
         *,
         exact: bool = False,
         **parameters: Any,
-    ) -> "Explanation":
+    ) -> Explanation:
         """Bound − measurement on this model, as a sum over the steps of the proof.
 
         Arrays go by name. A greedy policy that is left out takes the first best action, and a parameter that

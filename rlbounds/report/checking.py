@@ -1,5 +1,7 @@
 """``rb.check``: from a model and some work to a report."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from functools import partial
 

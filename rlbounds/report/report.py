@@ -1,5 +1,7 @@
 """The report: verdicts, as objects, a table and a page."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -38,7 +40,7 @@ class Outcome:
     work: Work = field(repr=False)
 
     @classmethod
-    def of(cls, work: Work, truth: GroundTruth, over: Over) -> "Outcome":
+    def of(cls, work: Work, truth: GroundTruth, over: Over) -> Outcome:
         error = None if work.estimate is None else truth.error(work.estimate, over)
         return cls(
             work.subject, truth.loss(work.policy, over), error, truth.evaluate(work.policy).values, work
@@ -85,7 +87,7 @@ class Report(Rows):
         """What happened in the runs, and what was left out."""
         return [note for section in self.sections for note in section.notes]
 
-    def explain(self, row: str | Result) -> "Explanation | None":
+    def explain(self, row: str | Result) -> Explanation | None:
         """Bound minus measurement, split over the steps of its proof; None if the prover has none for it."""
         from ..checks.explanations import explain_result
 

@@ -1,5 +1,7 @@
 """Many dense models at once."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

@@ -4,6 +4,8 @@ h_m(s, y) is the best chance, over all sequences of policies, of being in y exac
 follows by backward induction from h_0 = I, and every coefficient here is read from it.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice

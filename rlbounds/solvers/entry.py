@@ -1,5 +1,7 @@
 """``solve`` and ``evaluate``, which pick the solver for the objective and load it on first use."""
 
+from __future__ import annotations
+
 from typing import Literal, overload
 
 from numpy.typing import ArrayLike

@@ -1,5 +1,7 @@
 """Where a policy spends its discounted time."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Any
 

@@ -63,7 +63,7 @@ def test_expression_uses_plain_symbols_and_latex_conventional_ones():
     error, gamma = sympy.symbols("error gamma")
     assert greedy_loss.expr == 2 * gamma * error / (1 - gamma)
     assert greedy_loss.latex() == r"\frac{2 \gamma \varepsilon}{1 - \gamma}"
-    assert greedy_loss.latex() in greedy_loss._repr_latex_()
+    assert rf"\text{{greedy loss}} = {greedy_loss.latex()}" in greedy_loss._repr_latex_()
 
 
 @pytest.mark.parametrize("log", [maths.log, np.log, math.log])

@@ -1,6 +1,7 @@
 import json
 import threading
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -93,3 +94,11 @@ def test_objects_in_the_grid_are_told_apart(path):
             run(**change)
     with pytest.raises(ValueError, match="cannot identify"):
         rb.sweep(lambda rng, lock: 0, {"lock": threading.Lock()}, checkpoint=path)
+
+
+def test_a_file_of_version_1_resumes(path):
+    path.write_bytes((Path(__file__).parent / "version_1.checkpoint").read_bytes())
+    trial = Counted()
+    resumed = rb.sweep(trial, checkpoint=path, **OPTIONS)
+    assert trial.calls == 4 + 1
+    assert_frame_equal(resumed, rb.sweep(Counted(), **OPTIONS), check_exact=True)

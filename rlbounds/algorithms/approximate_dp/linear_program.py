@@ -1,5 +1,7 @@
 """The approximate linear programme."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

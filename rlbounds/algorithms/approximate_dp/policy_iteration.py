@@ -1,5 +1,7 @@
 """Approximate policy iteration."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Bellman residual minimisation."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from numbers import Real
 from time import monotonic

@@ -1,5 +1,7 @@
 """Approximate value iteration, and modified policy iteration, of which it is the one-step case."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice

@@ -1,5 +1,7 @@
 """Fitted iteration on a simulator of continuous states, where every iterate is a function."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any

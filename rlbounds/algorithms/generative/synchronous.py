@@ -1,5 +1,7 @@
 """Synchronous Q-learning: every iteration updates every pair from one fresh transition."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from numbers import Real
 

@@ -1,5 +1,7 @@
 """Ascent on a tabular policy with exact gradients: projected, softmax, log barrier and natural."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial

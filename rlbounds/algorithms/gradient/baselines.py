@@ -1,5 +1,7 @@
 """What multiplies each ∇ln π in REINFORCE. Nothing here knows the policy or the problem."""
 
+from __future__ import annotations
+
 from math import ceil, log
 from typing import Literal, get_args
 

@@ -1,5 +1,7 @@
 """Conservative policy iteration: move a little of the way to the greedy policy."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,5 +1,7 @@
 """REINFORCE's estimate of the gradient on a finite model: its samples, and its exact mean."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 

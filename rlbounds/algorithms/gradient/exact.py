@@ -1,5 +1,7 @@
 """Exact gradients of a softmax policy's start-state, average-reward and average-value objectives."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 

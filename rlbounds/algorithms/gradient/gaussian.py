@@ -1,5 +1,7 @@
 """Gaussian policies for continuous actions, and REINFORCE on any simulator."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial

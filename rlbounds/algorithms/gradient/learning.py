@@ -1,5 +1,7 @@
 """Stochastic gradient ascent with REINFORCE, for many seeded runs at once."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from typing import Any
 

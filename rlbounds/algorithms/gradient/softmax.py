@@ -1,5 +1,7 @@
 """Softmax policies whose logits are linear in the parameters. A table is the case of indicator features."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Least-squares policy iteration on action values, from one batch of transitions and no model."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

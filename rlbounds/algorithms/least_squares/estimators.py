@@ -1,5 +1,7 @@
 """LSTD(λ) and Bellman residual minimisation, from samples."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, get_args

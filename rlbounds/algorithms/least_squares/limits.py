@@ -4,6 +4,8 @@ In each function ``weights`` is the law μ of the states that are updated, by de
 A terminal state is worth 0 whatever its features. Where several θ give the answer, the shortest is returned.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,5 +1,7 @@
 """TD(λ) with each update replaced by its mean."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

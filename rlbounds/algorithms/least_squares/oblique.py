@@ -1,5 +1,7 @@
 """How much worse than the best fit the TD fixed point and the residual minimiser can be."""
 
+from __future__ import annotations
+
 from typing import Literal
 
 import numpy as np

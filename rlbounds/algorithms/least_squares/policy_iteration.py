@@ -1,5 +1,7 @@
 """Policy iteration that evaluates each policy from a fresh sample, and improves it with the model."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 

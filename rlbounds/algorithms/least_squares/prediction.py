@@ -1,5 +1,7 @@
 """A policy to evaluate with linear features, and the weights that its states get."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self

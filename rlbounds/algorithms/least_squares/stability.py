@@ -1,5 +1,7 @@
 """Whether TD(λ) converges, read from the matrix of its mean update θ ← θ + α(b − Aθ)."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Q-learning with a ReLU network, along a trajectory of a finite model."""
 
+from __future__ import annotations
+
 from typing import Any, Literal
 
 import numpy as np

@@ -1,5 +1,7 @@
 """A ReLU network with scikit-learn's fit and predict, for fitted iteration."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 

@@ -1,5 +1,7 @@
 """What Q-learning with a network returns."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

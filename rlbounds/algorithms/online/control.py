@@ -5,6 +5,8 @@ For a finite model ``features`` is None for a table, (S, d) for a separate weigh
 ``Options`` lists the other arguments.
 """
 
+from __future__ import annotations
+
 from typing import Any, overload
 
 from numpy.typing import ArrayLike

@@ -4,6 +4,8 @@
 and importance ratios correct each decision. ``Options`` lists the other arguments.
 """
 
+from __future__ import annotations
+
 from typing import Any
 
 from numpy.typing import ArrayLike

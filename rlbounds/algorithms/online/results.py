@@ -1,5 +1,7 @@
 """What the learners return. The first axis of every array is the run."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any

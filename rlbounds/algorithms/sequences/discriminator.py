@@ -1,5 +1,7 @@
 """A classifier of real and generated sequences."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

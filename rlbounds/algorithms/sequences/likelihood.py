@@ -1,5 +1,7 @@
 """Training on the data's own tokens: maximum likelihood, and scheduled sampling."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -4,6 +4,8 @@ Tokens are numbered 0 to V − 1, and V stands for the places before the start. 
 ``memory`` tokens read as a number in base V + 1, with the newest as its last digit.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -124,7 +126,7 @@ class SequenceModel:
             )
         return np.indices((self.vocabulary,) * self.length).reshape(self.length, -1).T
 
-    def cooled(self, temperature: float) -> "SequenceModel":
+    def cooled(self, temperature: float) -> SequenceModel:
         """The model with its logits divided by ``temperature``."""
         shape = (*[self.vocabulary + 1] * self.memory, self.vocabulary)
         return SequenceModel(

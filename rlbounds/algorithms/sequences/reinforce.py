@@ -1,5 +1,7 @@
 """REINFORCE on whole sequences: against a fixed reward such as BLEU, or against a discriminator (SeqGAN)."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 
 import numpy as np

@@ -1,5 +1,7 @@
 """The value of each prefix, when only a whole sequence earns a reward."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import TypeAlias
 

@@ -1,6 +1,7 @@
 """`Bound`: one formula that gives its number, its expression, its LaTeX and its inverse."""
 
 import inspect
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial, update_wrapper
@@ -191,8 +192,9 @@ class Bound(Generic[P]):
         return symbolic.latex(self._formula, self.expr)
 
     def _repr_latex_(self) -> str | None:
+        name = " ".join(re.findall(r"[^\W_]+", self.name))
         try:
-            return rf"$\displaystyle {self.latex()}$"
+            return rf"$\displaystyle \text{{{name}}} = {self.latex()}$"
         except ValueError:
             return None  # With no expression, a notebook shows the repr.
 

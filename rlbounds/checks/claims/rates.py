@@ -1,5 +1,7 @@
 """The exponent of a power law, and the check of a rate whose constant is unknown."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from math import inf
 from typing import Literal

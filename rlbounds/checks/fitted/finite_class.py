@@ -1,5 +1,7 @@
 """Q2 and F2: fitted iteration within a finite class, whose inherent error can be computed."""
 
+from __future__ import annotations
+
 from math import log2
 from typing import Any, NamedTuple
 

@@ -1,5 +1,7 @@
 """F5 and Q3: the step errors of clipped least squares."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

@@ -1,5 +1,7 @@
 """A tempting statement, its correct form, and the example that tells them apart."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from inspect import cleandoc

@@ -1,5 +1,7 @@
 """The theorems about generative models, each judged on a user's model and settings."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace

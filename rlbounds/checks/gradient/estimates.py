@@ -1,5 +1,7 @@
 """Whether the mean of sampled gradients is what it should be."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit

@@ -1,5 +1,7 @@
 """The performance-difference identity and the policy gradient theorem, against exact values."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

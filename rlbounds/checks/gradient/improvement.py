@@ -1,5 +1,7 @@
 """The bounds on one policy update: the surrogate's error, trust regions, and conservative steps."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import kl_div

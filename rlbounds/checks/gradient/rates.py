@@ -1,5 +1,7 @@
 """Each exact-gradient method, run with its theorem's settings and judged against its rate."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -123,11 +125,11 @@ def check_softmax_gradient(
     return results
 
 
-def _ascend(truth: GroundTruth, iterations: int, method: Any, **options: Any) -> "algorithms.AscentRun":
+def _ascend(truth: GroundTruth, iterations: int, method: Any, **options: Any) -> algorithms.AscentRun:
     return algorithms.gradient_ascent(truth.mdp, count(iterations, "iterations"), method, **options)
 
 
-def _steps(run: "algorithms.AscentRun") -> Iterator[tuple[int, int]]:
+def _steps(run: algorithms.AscentRun) -> Iterator[tuple[int, int]]:
     """The place and number of each recorded iteration after the start."""
     return enumerate(run.iterations[1:].tolist(), 1)
 

@@ -1,5 +1,7 @@
 """Concentration inequalities against exact tails. Nothing is sampled."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from numpy.typing import ArrayLike

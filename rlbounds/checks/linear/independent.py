@@ -1,5 +1,7 @@
 """LSTD and BRM on independent states against L5."""
 
+from __future__ import annotations
+
 from typing import Any, Literal, get_args
 
 import numpy as np

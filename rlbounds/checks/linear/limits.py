@@ -1,5 +1,7 @@
 """The exact limits of linear prediction against T1 and T3."""
 
+from __future__ import annotations
+
 from math import inf
 from typing import Literal
 

@@ -1,5 +1,7 @@
 """Mean-path TD(0) against T2."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

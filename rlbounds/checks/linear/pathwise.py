@@ -1,5 +1,7 @@
 """LSTD on one trajectory against L1 and L2."""
 
+from __future__ import annotations
+
 from math import inf, log
 from typing import Any
 

@@ -4,6 +4,8 @@ Their constants are the worst over every policy that a run could meet. Here that
 policy, so only small models can be judged. The first policy alone can already rule a sample size out.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product

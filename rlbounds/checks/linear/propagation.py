@@ -1,5 +1,7 @@
 """Any run of policy iteration against the residuals that its evaluations left."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from math import inf
 from typing import Any

@@ -1,5 +1,7 @@
 """Double-sample BRM against L4. Counts make even its sample sizes cheap to run."""
 
+from __future__ import annotations
+
 from math import ceil, inf
 from typing import Any
 

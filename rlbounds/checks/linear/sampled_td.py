@@ -1,5 +1,7 @@
 """TD(0) on independent states against T4, whose claims are about means over runs."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from math import ceil, sqrt
 from typing import Any, Literal

@@ -1,5 +1,7 @@
 """A finite Markov chain."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property

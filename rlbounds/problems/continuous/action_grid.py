@@ -1,5 +1,7 @@
 """A few numbered actions in place of a box of them."""
 
+from __future__ import annotations
+
 import math
 from typing import Any
 

@@ -1,5 +1,7 @@
 """A small model of a large finite one, from clusters of its states."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

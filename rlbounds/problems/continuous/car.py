@@ -1,5 +1,7 @@
 """Mountain car, with the dynamics of Gymnasium's MountainCar-v0."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
 from typing import Any, ClassVar

@@ -1,5 +1,7 @@
 """A finite model of a continuous simulator, on a grid of cells."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
 from typing import Any

@@ -1,5 +1,7 @@
 """Episodes of any simulator under a policy."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from typing import Any

@@ -1,5 +1,7 @@
 """Any Gymnasium environment as a simulator."""
 
+from __future__ import annotations
+
 from copy import deepcopy
 from functools import cached_property
 from typing import Any

@@ -1,5 +1,7 @@
 """Puck world: small continuous forces steer a puck towards a target that keeps moving."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import ClassVar
 

@@ -1,5 +1,7 @@
 """The optimal replacement problem of Munos and Szepesvári (2008, section 9), whose V* has a closed form."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real

@@ -1,5 +1,7 @@
 """The models on which estimating Q* takes (1−γ)⁻³ε⁻² samples of a pair, whatever the estimator."""
 
+from __future__ import annotations
+
 from numbers import Real
 from typing import Any
 

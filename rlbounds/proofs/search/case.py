@@ -1,5 +1,7 @@
 """What a claim is given: a model, and arrays to go with it, in floats or in Fractions."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, NoReturn
@@ -31,7 +33,7 @@ class _Free:
     def __init__(self, part: Part) -> None:
         self.part = part
 
-    def __get__(self, case: "Case", owner: type) -> Array:
+    def __get__(self, case: Case, owner: type) -> Array:
         return self if case is None else case._view(self.part)
 
 
@@ -69,7 +71,7 @@ class Case:
         """The search's coordinates, with every part that has been read."""
         return self._start.changed(self._parts)
 
-    def in_fractions(self) -> "Case":
+    def in_fractions(self) -> Case:
         return Case(self.point, exact=True, skip=self._skip)
 
     def assume(self, condition: Any) -> None:

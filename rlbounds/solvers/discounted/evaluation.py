@@ -1,5 +1,7 @@
 """Policy evaluation: solving the model whose one action is the policy."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

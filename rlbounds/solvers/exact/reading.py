@@ -1,5 +1,7 @@
 """Reading floats as the fractions that people meant. The reading always rounds back to the float."""
 
+from __future__ import annotations
+
 from fractions import Fraction
 from numbers import Rational
 from typing import Any
