@@ -32,15 +32,22 @@ def _dense_expectation(probability: Floats, start: int, v: Floats) -> float:
 
 
 @kernel(inline=True)
+def add_products(total: float, column: Array, entry: Floats, start: int, stop: int, x: Floats) -> float:
+    """Add a sparse row times x, two entries at a time: the compiler's own unrolling is slow on short rows."""
+    k, end, one = np.uint64(start), np.uint64(stop), np.uint64(1)
+    while k + one < end:
+        total = total + entry[k] * x[column[k]] + entry[k + one] * x[column[k + one]]
+        k += one + one
+    return total + entry[k] * x[column[k]] if k < end else total
+
+
+@kernel(inline=True)
 def expectation(indptr: Array, next_state: Array, probability: Floats, row: int, v: Floats) -> float:
     """The mean of ``v`` at the next state."""
     at = np.uint64(row)
     if len(next_state) == 0:
         return _dense_expectation(probability, indptr[at], v)  # type: ignore[no-any-return]
-    total = 0.0
-    for k in range(np.uint64(indptr[at]), np.uint64(indptr[at + np.uint64(1)])):
-        total += probability[k] * v[next_state[k]]
-    return total
+    return add_products(0.0, next_state, probability, indptr[at], indptr[at + np.uint64(1)], v)  # type: ignore[no-any-return]
 
 
 @kernel

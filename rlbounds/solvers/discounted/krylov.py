@@ -7,6 +7,7 @@ more on each step in Python than a small model needs in all.
 
 import numpy as np
 
+from ...mdp.operators import add_products
 from ...numerics.arrays import Array, Floats
 from ...numerics.compile import kernel
 
@@ -59,9 +60,7 @@ def split(indptr: Array, next_state: Array, probability: Floats, gamma: float) -
 
 @kernel(inline=True)
 def _gather(edges: Array, column: Array, entry: Floats, part: int, total: float, x: Floats) -> float:
-    for k in range(np.uint64(edges[np.uint64(part)]), np.uint64(edges[np.uint64(part + 1)])):
-        total += entry[k] * x[column[k]]
-    return total
+    return add_products(total, column, entry, edges[np.uint64(part)], edges[np.uint64(part + 1)], x)  # type: ignore[no-any-return]
 
 
 @kernel
