@@ -42,10 +42,6 @@ def solved(bound, name, size, low, high, **others):
     return Job("Bound.solve_for", f"targets, for {name} of {bound.name}", size, prepare)
 
 
-def once(call, setting, run):
-    return fixed(call, run, setting)
-
-
 def uncached(bound):
     """A copy that has no expression yet."""
     clear_cache()
@@ -74,7 +70,7 @@ AVI = rb.bounds.avi_loss_sharp
 JOBS = [
     *map(calculator, rb.bounds.catalogue().values()),
     *(helper(name) for name in rb.bounds.maths.__all__ if name.islower() and name != "numerical"),
-    once("bounds.maths.numerical", "a definition", partial(rb.bounds.maths.numerical, np.cbrt)),
+    fixed("bounds.maths.numerical", partial(rb.bounds.maths.numerical, np.cbrt), "a definition"),
     called(
         "mcdiarmid_tail", "differences", 10_000, lambda n: {"deviation": 1, "differences": np.ones(n) / n}
     ),
@@ -83,19 +79,19 @@ JOBS = [
     solved(rb.bounds.pac_agnostic, "n", 100, 1e-3, 0.1, hypotheses=100, delta=0.05),
     solved(rb.bounds.greedy_loss, "gamma", 100, 0.11, 99, error=0.1),
     solved(rb.bounds.vc_gap, "dimension", 10, 0.1, 0.5, n=10**4, delta=0.05),
-    once("Bound", "a definition", lambda: rb.Bound(AVI.formula)),
-    once("Bound.__call__", "scalars", partial(AVI, **example(AVI))),
-    once(
+    fixed("Bound", lambda: rb.Bound(AVI.formula), "a definition"),
+    fixed("Bound.__call__", partial(AVI, **example(AVI)), "scalars"),
+    fixed(
         "Bound.solve_for",
-        "one target",
         partial(rb.bounds.vi_error.solve_for, "iterations", target=1e-6, gamma=0.99, initial_error=100),
+        "one target",
     ),
-    once("Bound.symbols", "avi_loss_sharp", lambda: AVI.symbols),
-    once("Bound.expr", "avi_loss_sharp, with no cache", lambda: uncached(AVI).expr),
-    once("Bound.latex", "avi_loss_sharp", AVI.latex),
-    once("bounds.Parameter", "a definition", partial(rb.bounds.Parameter, "d", low=1, count=True)),
-    once("bounds.Condition", "a definition", partial(rb.bounds.Condition, "n > 1", lambda n: n > 1)),
-    once("bounds.catalogue", "all bounds", rb.bounds.catalogue),
+    fixed("Bound.symbols", lambda: AVI.symbols, "avi_loss_sharp"),
+    fixed("Bound.expr", lambda: uncached(AVI).expr, "avi_loss_sharp, with no cache"),
+    fixed("Bound.latex", AVI.latex, "avi_loss_sharp"),
+    fixed("bounds.Parameter", partial(rb.bounds.Parameter, "d", low=1, count=True), "a definition"),
+    fixed("bounds.Condition", partial(rb.bounds.Condition, "n > 1", lambda n: n > 1), "a definition"),
+    fixed("bounds.catalogue", rb.bounds.catalogue, "all bounds"),
     listed("__repr__", repr),
     listed("to_frame", lambda table: table.to_frame()),
     listed("to_markdown", lambda table: table.to_markdown()),

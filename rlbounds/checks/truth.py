@@ -9,10 +9,10 @@ from hashlib import blake2b
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import block_diag, csr_array
-from scipy.sparse.csgraph import dijkstra
 
 from ..mdp import MDP, policies
 from ..mdp.requirements import require_mdp
+from ..mdp.starts import reached
 from ..numerics.arrays import UNIT_ROUNDOFF, Array, Floats, Mask
 from ..solvers import Evaluation, evaluate, solve
 from ..solvers.discounted.certificate import row_roundoff
@@ -62,9 +62,7 @@ class GroundTruth:
     @cached_property
     def reachable(self) -> Mask:
         """The states that some policy can reach from the start."""
-        graph = self.mdp.policy_matrix(policies.uniform(self.mdp))
-        steps = dijkstra(graph, indices=np.flatnonzero(self.mdp.initial), unweighted=True, min_only=True)
-        return np.isfinite(steps)  # type: ignore[no-any-return]
+        return reached(self.mdp.policy_matrix(policies.uniform(self.mdp)), self.mdp.initial)
 
     def evaluate(self, policy: ArrayLike) -> Evaluation:
         """``rb.evaluate``, remembered: several bounds ask about the same policies."""

@@ -113,7 +113,9 @@ def terminal_mask(given: Iterable[Any] | None, states: Sequence[Any], added: boo
     if given is None and not added:
         return None
     flags = isinstance(given, np.ndarray) and given.dtype == bool and given.ndim == 1
-    listed: Any = given if flags else [] if given is None else [given] if np.isscalar(given) else list(given)
+    listed: Any = given  # a large mask is not unpacked
+    if not flags:
+        listed = [] if given is None else [given] if np.isscalar(given) else list(given)
     mask = np.zeros(len(states), bool)
     if len(listed) and (flags or all(isinstance(item, bool | np.bool_) for item in listed)):
         if len(listed) not in (len(states), len(states) - added):

@@ -1,9 +1,11 @@
-"""Where runs and samples on a model start, and with which policy."""
+"""Where runs and samples on a model start, with which policy, and where they can get to."""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..numerics.arrays import Floats, Ints, distribution, finite_array
+from ..numerics.arrays import Floats, Ints, Mask, distribution, finite_array
 from . import policies
 from .arguments import by_state
 from .model import MDP
@@ -19,6 +21,13 @@ def start_law(mdp: MDP, law: Floats | None = None) -> Floats:
     if not live.any():
         raise ValueError("every start state is terminal, so no step is ever taken")
     return live / float(live.sum())
+
+
+def reached(P: Any, start: ArrayLike) -> Mask:
+    """The states that the entries of ``P`` lead to, in 0 steps or more, from the support of ``start``."""
+    from scipy.sparse.csgraph import dijkstra
+
+    return np.asarray(np.isfinite(dijkstra(P, indices=np.flatnonzero(start), unweighted=True, min_only=True)))
 
 
 def first_policy(mdp: MDP, start: ArrayLike | None) -> Ints:

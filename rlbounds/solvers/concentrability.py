@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from ..mdp import MDP, policies
 from ..mdp.requirements import require_discount, require_mdp
-from ..mdp.starts import pair_weights
+from ..mdp.starts import pair_weights, reached
 from ..numerics.arrays import Array, Floats, Mask, count
 from ..numerics.compile import kernel
 from ..numerics.threads import spread
@@ -153,12 +153,9 @@ def _largest_ratio(mass: Floats, weights: Floats) -> float:
 
 def _reached_later(mdp: MDP, starts: Mask) -> Mask:
     """The states that some policy reaches in one step or more."""
-    from scipy.sparse.csgraph import dijkstra
-
     graph = mdp.policy_matrix(policies.uniform(mdp))
     graph.eliminate_zeros()
-    steps = dijkstra(graph, indices=np.flatnonzero(starts @ graph), unweighted=True, min_only=True)
-    return np.isfinite(steps)  # type: ignore[no-any-return]
+    return reached(graph, starts @ graph)
 
 
 def _best_chances(mdp: MDP) -> Iterator[tuple[Floats, bool]]:

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from ...mdp import MDP
 from ...mdp.requirements import require_discount
-from ...mdp.starts import start_of
-from ...numerics.arrays import Floats, Mask, count, one_of, require_room
+from ...mdp.starts import reached, start_of
+from ...numerics.arrays import Floats, count, one_of, require_room
 from ...solvers import occupancy
 from ..least_squares.whitening import whiten
 from .flows import advantages, average_flow, stage_values, start_flow
@@ -83,7 +83,9 @@ def natural_gradient(
     target = advantages(mdp, policy, stage_values(mdp, policy, None)[0]) / (1 - mdp.gamma)
     if family.is_tabular:
         means = target.sum(axis=1, keepdims=True) / mdp.available.sum(axis=1, keepdims=True)
-        return np.where(mdp.available & _reached(mdp, policy, start)[:, None], target - means, 0.0)
+        # From the graph, since a positive occupancy may be too small for floats.
+        visited = reached(mdp.policy_matrix(policy) > 0, start) if mdp.gamma else start > 0
+        return np.where(mdp.available & visited[:, None], target - means, 0.0)
     require_room(family.matrix.shape, "the scores")
     x = family.matrix.toarray().reshape(*policy.shape, -1)
     # Measured from the likeliest action, what all actions share is 0 exactly.
@@ -92,13 +94,3 @@ def natural_gradient(
     d = occupancy(mdp, policy, start).pairs
     scores = whiten(x.reshape(policy.size, -1), d.ravel())
     return np.reshape(scores.mixing @ ((d * target).ravel() @ scores.basis), family.shape)
-
-
-def _reached(mdp: MDP, policy: Floats, start: Floats) -> Mask:
-    """Where the occupancy is positive, though it may be too small for floats."""
-    from scipy.sparse.csgraph import dijkstra
-
-    if mdp.gamma == 0:
-        return start > 0
-    steps = dijkstra(mdp.policy_matrix(policy) > 0, indices=np.flatnonzero(start), min_only=True)
-    return np.asarray(np.isfinite(steps))

@@ -19,9 +19,8 @@ from ...numerics.streams import uniform
 def split(stream: Array, n: int, probability: Floats) -> Floats:
     """Multinomial counts."""
     counts = np.empty(len(probability))
-    multinomial(
-        stream, n, read_only(probability), 0, len(probability), counts, 0
-    )  # read-only, like a model's
+    # Read-only like a model's, so that the kernel is not compiled again.
+    multinomial(stream, n, read_only(probability), 0, len(probability), counts, 0)
     return counts
 
 

@@ -7,7 +7,6 @@ from ... import bounds
 from ...algorithms import ReluRegressor, fqi
 from ...approximation import Regressor
 from ...mdp import MDP
-from ...mdp.requirements import require_mdp
 from ...numerics.arrays import count
 from ..fitted.weighted import check_weighted
 from ..judging import not_applicable
@@ -29,7 +28,6 @@ def check_neural_fqi(
     Each step's error is computed from the exact backup. N1 then holds for any iterates, so the verdict says
     whether the bound is of use, and does not test the network.
     """
-    require_mdp(mdp)
     truth, network = GroundTruth(mdp), ReluRegressor() if regressor is None else regressor
     run = fqi(mdp, features, count(iterations, "iterations"), regressor=network, **options)
     if run.diverged:
