@@ -82,7 +82,8 @@ def _sweep_policy(referee: Referee, chains: Chains, sweeps: Sweeps, v: Floats) -
     if enough >= referee.span:
         return v, True
     spans, steps = [referee.span], sweeps(chains(referee.policy), v, referee.tv)
-    while spans[-1] > enough or goal < spans[-1] < goal * (spans[-2] / spans[-1]):  # one more may end it
+    # Two more sweeps that would reach the goal cost less than another round.
+    while spans[-1] > enough or spans[-1] * min(spans[-1] / spans[-2], 1) ** 2 < goal < spans[-1]:
         span, v, referee.tv = next(steps)
         spans.append(span)
         if len(spans) > _SWEEPS_TO_JUDGE and span > enough:

@@ -21,20 +21,32 @@ def _backup(
     n_actions: int, gamma: float, v: Floats, tv: Floats, policy: Ints, ceiling: Floats, rise: float,
 ) -> tuple[float, float, float, int]:  # fmt: skip
     low, high, size, changed = np.inf, -np.inf, 0.0, 0
-    for s in range(start, stop):
-        held = s * n_actions + policy[s]
+    width = np.uint64(n_actions)
+    for s in range(np.uint64(start), np.uint64(stop)):
+        first = np.uint64(s * width)
+        held = first + np.uint64(policy[s])
         floor = reward[held] + gamma * expectation(indptr, next_state, probability, held, v)
         best, choice, ceiling[held] = -np.inf, held, -np.inf
-        for row in range(s * n_actions, (s + 1) * n_actions):
+        for row in range(first, first + width):
             q = ceiling[row] + rise
             if not q < floor:
                 q = reward[row] + gamma * expectation(indptr, next_state, probability, row, v)
             q = floor if row == held else q
-            ceiling[row], choice, best = q, row if q > best else choice, max(best, q)
+            choice = row if q > best else choice  # type: ignore[assignment]
+            ceiling[row], best = q, max(best, q)
         changed += choice != held
-        tv[s], policy[s] = best, choice - s * n_actions
+        tv[s], policy[s] = best, choice - first
         low, high, size = min(low, best - v[s]), max(high, best - v[s]), max(size, abs(best))
     return low, high, size, changed
+
+
+@kernel
+def _advance(old: Floats, v: Floats) -> tuple[float, float]:
+    """Copy v into ``old``, and return max(v − old) and ‖v‖."""
+    step, size = -np.inf, 0.0
+    for s in range(len(v)):
+        step, size, old[s] = max(step, v[s] - old[s]), max(size, abs(v[s])), v[s]
+    return step, size
 
 
 class Screen:
@@ -46,12 +58,12 @@ class Screen:
         self._size = 0.0
 
     def backup(self, v: Floats, tv: Floats, policy: Ints) -> list[tuple[float, float, float, int]]:
-        """``operators.backup`` in parts, where ``tv`` is scratch and ``policy`` holds available actions."""
+        """``operators.backup`` in parts, where ``policy`` holds available actions."""
         rows = self._rows
         # Only actions near the best can be misjudged, and their values are about the size of Tv.
-        self._size = max(self._size, 2 * float(np.abs(v).max()))
-        rise = rows.gamma * np.subtract(v, self._old, out=tv).max() + 8 * self._roundoff * self._size + 1e-300
-        self._old[:] = v
+        step, size = _advance(self._old, v)
+        self._size = max(self._size, 2 * size)
+        rise = rows.gamma * step + 8 * self._roundoff * self._size + 1e-300
         parts = spread(_backup, len(v), len(rows.probability), *rows, v, tv, policy, self._ceiling, rise)
         self._size = max(self._size, *(part[2] for part in parts))
         return parts
