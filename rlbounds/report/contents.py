@@ -100,6 +100,7 @@ class Contents(Rows):
     """What the features are, in words."""
     scanned: tuple[Case, int] | None = None
     """The case of the built-in runs, if they ran, and the seed of their scans."""
+    _explained: dict[Result, Explanation | None] = field(default_factory=dict, init=False)
 
     @cached_property
     def scans(self) -> tuple[Scan, ...]:
@@ -122,8 +123,10 @@ class Contents(Rows):
 
         result = self[row] if isinstance(row, str) else row
         work = next((outcome.work for outcome in self.outcomes if outcome.subject == result.subject), None)
-        theorem = next((t for t in self.theorems if result.theorem in t.bounds), None)
-        return None if work is None else explain_result(self.truth, work, result, theorem)
+        if work is not None and result not in self._explained:
+            theorem = next((t for t in self.theorems if result.theorem in t.bounds), None)
+            self._explained[result] = explain_result(self.truth, work, result, theorem)
+        return self._explained.get(result)
 
     @property
     def solution(self) -> Any:
