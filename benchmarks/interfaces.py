@@ -118,6 +118,11 @@ def own_trace(iterations):
     return partial(rb.check, mdp, iterates=iterates)
 
 
+def checked_and_saved(mdp):
+    """A report keeps its scans and explanations, so only a first save shows their cost."""
+    return rb.check(mdp, rng=0, progress=False).save(FOLDER / "page")
+
+
 @rb.theorem(rb.bounds.greedy_loss)
 def own_theorem(case):
     return case.loss(case.greedy(case.values)), {"error": abs(case.values - case.optimal_values).max()}
@@ -192,10 +197,7 @@ FEATURES = {
         lambda n: partial(rb.check, garnet(n), values=np.zeros(n), theorems=own_theorem),
     ),
     "`rb.check`, the built-in runs, states": ((10, 1000), on(rb.check, rng=0, progress=False)),
-    "`report.save`, states": (
-        (10, 1000),
-        lambda n: partial(rb.check(garnet(n), rng=0).save, FOLDER / "page"),
-    ),
+    "`rb.check` and `report.save`, states": ((10, 1000), on(checked_and_saved)),
     "`rb.check_claim`, trials": (
         (200, 100_000),
         sized(rb.check_claim, "trials", coin, delta=0.05, progress=False),
