@@ -1,6 +1,6 @@
 """Both sides of a certificate, from a tally."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -66,6 +66,15 @@ def choices(setting: Setting, tally: Tally) -> Mask:
 
 
 def bracket(setting: Setting, tally: Tally, policy: Floats | None) -> Bracket:
+    """A range of returns limits only undeclared outcomes, so an end may be better without the support."""
+    found = [_ends(setting, tally, policy)]
+    if len(setting.support) and np.isfinite(setting.return_range).all():
+        found.append(_ends(replace(setting, support=setting.support[:0]), tally, policy))
+    sides = zip(*found, strict=True)
+    return Bracket(*(max(ends, key=lambda end: end.sign * end.values.sum()) for ends in sides))
+
+
+def _ends(setting: Setting, tally: Tally, policy: Floats | None) -> tuple[End, End]:
     sets = confidence_sets(setting, tally)
     # With a declared support, an untried action can be surely better than those tried.
     declared = np.zeros(setting.available.shape, bool)
@@ -76,4 +85,4 @@ def bracket(setting: Setting, tally: Tally, policy: Floats | None) -> Bracket:
     pooled = pooled_pairs(setting, tally, sets)
     below = pooled_cases(setting, tally, sets, pooled, LOWER, pessimist.policy) if pooled.any() else []
     above = pooled_cases(setting, tally, sets, pooled, UPPER, policy) if pooled.any() else []
-    return Bracket(End(LOWER, pessimist, below), End(UPPER, optimist, above))
+    return End(LOWER, pessimist, below), End(UPPER, optimist, above)

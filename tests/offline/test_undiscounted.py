@@ -25,6 +25,15 @@ def test_only_a_range_of_returns_limits_a_single_outcome():
     assert certify(data, return_range=(0, 1)).interval == pytest.approx((kept, kept + LEAK))
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_support_keeps_what_a_range_of_returns_gives(sign):
+    """The support alone lets an unseen step pay 1 and come back, which is worth more than 1."""
+    data, kept = rows(("s", "a", sign * 0.5, "end", True), times=101), 0.5 * (1 - LEAK)
+    limits = sorted((0, sign))
+    found = certify(data, reward_range=limits, return_range=limits, support={("s", "a"): [None, "s"]})
+    assert found.interval == pytest.approx(sorted((sign * kept, sign * (kept + LEAK))))
+
+
 @pytest.mark.parametrize("gamma", [0.9, 1])
 def test_a_range_of_values_limits_each_pair(gamma):
     data = rows(("s", "a", 0.5, "end", True), times=101)
