@@ -9,7 +9,8 @@ import rlbounds as rb
 LAKE = rb.from_gymnasium("FrozenLake-v1", gamma=0.9)
 WHOLE = rb.offline.simulate_log(LAKE, 300, episode_length=7, rng=0).to_frame()
 WHOLE = WHOLE.assign(
-    state=WHOLE.state.astype(int), next_state=WHOLE.next_state.replace("terminated", 16).astype(int)
+    state=WHOLE.state.astype(int),
+    next_state=WHOLE.next_state.astype(str).replace("terminated", "16").astype(int),
 )
 WHOLE["step"] = WHOLE.groupby("episode").cumcount()
 WHOLE["time"] = pd.Timestamp("2024-01-31 23:58") + pd.to_timedelta(WHOLE.index, "s")
