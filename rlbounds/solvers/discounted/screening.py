@@ -60,8 +60,8 @@ class Screen:
     def backup(self, v: Floats, tv: Floats, policy: Ints) -> list[tuple[float, float, float, int]]:
         """``operators.backup`` in parts, where ``policy`` holds available actions."""
         rows = self._rows
-        # Only actions near the best can be misjudged, and their values are about the size of Tv.
         step, size = _advance(self._old, v)
+        # Only actions near the best can be misjudged, and their values are about the size of Tv.
         self._size = max(self._size, 2 * size)
         rise = rows.gamma * step + 8 * self._roundoff * self._size + 1e-300
         parts = spread(_backup, len(v), len(rows.probability), *rows, v, tv, policy, self._ceiling, rise)
