@@ -2,13 +2,15 @@
 
 from collections import deque
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
 
 from ..numerics.threads import cores
-from .blocks import Block, Finished, Trial, run_block
+from .blocks import Block, Finished, Trial, TrialError, run_block
 from .grid import Settings
 
 BLOCK_SECONDS = 0.25
@@ -59,18 +61,19 @@ class Schedule:
     def _on_workers(self, workers: int) -> Generator[Finished, None, None]:
         # Without max_nbytes=None, large arrays would reach workers read-only, and trials could tell.
         parallel = Parallel(workers, return_as="generator", batch_size=1, max_nbytes=None)
+        wanted = True
         results = parallel(
             delayed(run_block)(self.trial, self.points[block.point], self.origin, block, self.curves)
-            for block in self._blocks(effective_n_jobs(workers))
+            for block in takewhile(lambda _: wanted, self._blocks(effective_n_jobs(workers)))
         )
-        for finished in results:
-            try:
+        try:
+            for finished in results:
                 yield self._learn(finished)
-            except GeneratorExit:
-                try:  # joblib cancels quietly on an error, but warns when it is merely closed
-                    results.throw(InterruptedError())
-                except InterruptedError:
-                    return
+        except GeneratorExit:
+            # The blocks in hand may finish: killing workers while loky hands out a block crashes its thread.
+            wanted = False
+            with suppress(TrialError):
+                deque(results, maxlen=0)
 
     def _blocks(self, workers: int) -> Iterator[Block]:
         while self.remaining:

@@ -1,5 +1,6 @@
 import os
 import pickle
+import time
 from fractions import Fraction
 
 import joblib
@@ -121,6 +122,20 @@ def test_an_error_in_a_worker_process_keeps_its_seed():
 def test_results_that_change_shape_cancel_the_workers_quietly():
     with joblib.parallel_config(backend="threading"), pytest.raises(TrialError, match="earlier trials"):
         rb.sweep(lambda rng, n: {f"x{n}": 1}, {"n": range(50)}, workers=2)
+
+
+def test_a_stopped_sweep_finishes_the_trials_in_hand_and_starts_no_more(tmp_path):
+    def trial(rng, n):
+        (tmp_path / f"{n}.began").touch()
+        time.sleep(0.05)
+        (tmp_path / f"{n}.ended").touch()
+        return {f"x{n}": 1}
+
+    with pytest.raises(TrialError, match="earlier trials"):
+        rb.sweep(trial, {"n": range(1000)}, workers=2)
+    began, ended = ({path.stem for path in tmp_path.glob(f"*.{end}")} for end in ("began", "ended"))
+    assert began == ended
+    assert 2 < len(began) < 1000
 
 
 @pytest.mark.parametrize(
