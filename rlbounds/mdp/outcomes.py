@@ -81,7 +81,9 @@ class Outcomes(Printed):
     def merged(self) -> Self:
         """A sparse table in which outcomes with the same next state and reward are one."""
         assert self.reward is not None
-        suspects = np.flatnonzero(_in_repeating_rows(self.indptr, self.next_state))
+        marked = np.empty(len(self.next_state), np.bool_)
+        _mark_repeating_rows(self.indptr, self.next_state, np.full(len(self.indptr), -1, np.int32), marked)
+        suspects = np.flatnonzero(marked)
         if not suspects.size:
             return self
         keys = (
@@ -117,9 +119,8 @@ def require_table_room(size: int) -> None:
 
 
 @kernel
-def _in_repeating_rows(indptr: Array, next_state: Array) -> Mask:
+def _mark_repeating_rows(indptr: Array, next_state: Array, last_row: Array, marked: Mask) -> None:
     """The outcomes of each row that lists some next state twice."""
-    last_row, marked = np.full(len(indptr), -1, np.int32), np.zeros(len(next_state), np.bool_)
     for row in range(len(indptr) - 1):
         repeats = False
         for k in range(indptr[row], indptr[row + 1]):
@@ -127,4 +128,3 @@ def _in_repeating_rows(indptr: Array, next_state: Array) -> Mask:
             last_row[next_state[k]] = row
         for k in range(indptr[row], indptr[row + 1]):
             marked[k] = repeats
-    return marked

@@ -3,16 +3,19 @@
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from hashlib import sha256
+from mmap import mmap
 from types import CodeType
 from typing import Any, overload
 
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.caching import FunctionCache, IndexDataCacheFile
-from numba.core.types import BaseTuple, unliteral
+from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
+from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
+from numba.core.types import BaseTuple, Dispatcher, unliteral
 from numba.extending import is_jitted
 
 Kernel = Callable[..., Any]
@@ -66,6 +69,8 @@ class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
 class _SafeCache(FunctionCache):  # type: ignore[misc]
     """numba's cache raises if it cannot read or write, and misses a change to a callee in another file."""
 
+    has_grown = False
+
     def __init__(self, compiled: Any) -> None:
         super().__init__(compiled.py_func)
         self._compiled = compiled
@@ -74,16 +79,42 @@ class _SafeCache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(Exception):  # a damaged pickle can raise anything
-            return super().load_overload(signature, context)
+            rtsys.initialize(context)  # numba would first import the whole compiler, for a fifth of a second
+            return self._load_overload(signature, context)
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
         with suppress(OSError):
             super().save_overload(signature, result)
+            _SafeCache.has_grown = True
 
     def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
         described = _described((self._compiled, tuple(signature), numba.__version__, np.__version__), set())
         return (*super()._index_key(signature, codegen), sha256(repr(described).encode()).hexdigest())
+
+
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    def __init__(self, function: Kernel, **options: Any) -> None:
+        super().__init__(function, targetoptions=options)
+
+    def compile(self, signature: Any) -> Any:
+        if isinstance(self._cache, NullCache):  # only now, as most kernels of a module are never called
+            with suppress(RuntimeError, OSError):  # no cache folder is writable
+                self._cache: Any = _SafeCache(self)
+        return super().compile(signature)
+
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        """numba would compile a kernel again for each constant that another kernel passes to it."""
+        return super().get_call_template([unliteral(argument) for argument in arguments], keywords)
+
+    @cached_property
+    def _callee(self) -> "_Kernel":
+        return _Kernel(self.py_func, **self.targetoptions | {"no_cpython_wrapper": True})
+
+    @property
+    def _numba_type_(self) -> Any:
+        """Other kernels call a twin that Python cannot, as an entry from Python is slow to compile."""
+        return Dispatcher(self._callee)
 
 
 @overload
@@ -102,8 +133,9 @@ def kernel(function: Kernel | None = None, /, *, reorder_sums: bool = False, inl
     """
     if function is None:
         return partial(kernel, reorder_sums=reorder_sums, inline=inline)
-    compiled = numba.njit(
+    return _Kernel(
         function,
+        nopython=True,
         nogil=True,
         error_model="numpy",
         fastmath=_REORDERED_SUMS if reorder_sums else False,
@@ -111,21 +143,21 @@ def kernel(function: Kernel | None = None, /, *, reorder_sums: bool = False, inl
         _nrt=not inline,
         no_cfunc_wrapper=True,
     )
-    # numba would compile a kernel again for each constant that another kernel passes to it.
-    resolve = compiled.get_call_template
-    compiled.get_call_template = lambda args, kws: resolve([unliteral(arg) for arg in args], kws)
-    with suppress(RuntimeError, OSError):  # no cache folder is writable
-        compiled._cache = _SafeCache(compiled)
-    return compiled
+
+
+def is_first_run() -> bool:
+    """Whether this process has had to compile a kernel, and could save it for other processes."""
+    return _SafeCache.has_grown
 
 
 class _FirstCompilation(event.Listener):  # type: ignore[misc]
     def __init__(self, announce: Callable[[], None]) -> None:
-        self._pending = [announce]
+        self._announce, self._announced = announce, mmap(-1, 1)  # which forks share
 
     def on_start(self, _: Any) -> None:
-        if self._pending:
-            self._pending.pop()()
+        if not self._announced[0]:
+            self._announced[0] = 1
+            self._announce()
 
     def on_end(self, _: Any) -> None:
         pass

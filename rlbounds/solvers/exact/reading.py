@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from math import copysign, isfinite
 from numbers import Rational
 from typing import Any
 
@@ -79,4 +80,8 @@ def as_fraction(number: Any) -> Fraction:
     >>> as_fraction(1e-17) == Fraction(1e-17)
     True
     """
+    if isinstance(number, float) and isfinite(number):  # one number is not worth compiling for
+        with np.errstate(all="ignore"):
+            n, d = _simple_ratio.py_func(np.float64(abs(number)))  # type: ignore[attr-defined]
+        return Fraction(int(copysign(n, number)), int(d)) if d else Fraction(number)
     return as_fractions(number).item()  # type: ignore[no-any-return]
