@@ -7,6 +7,8 @@ import numpy as np
 from ..numerics.arrays import Array, Floats
 from ..numerics.compile import kernel
 
+_COUNTED = 32  # outcomes that are quicker to count through than to bisect, whose branches are random
+
 
 class Rows(NamedTuple):
     """A model as kernels take it: ``kernel(*rows, …)``. ``next_state`` is empty when rows are dense."""
@@ -36,7 +38,7 @@ def add_products(total: float, column: Array, entry: Floats, start: int, stop: i
     """Add a sparse row times x, two entries at a time: the compiler's own unrolling is slow on short rows."""
     k, end, one = np.uint64(start), np.uint64(stop), np.uint64(1)
     while k + one < end:
-        total = total + entry[k] * x[column[k]] + entry[k + one] * x[column[k + one]]
+        total += entry[k] * x[column[k]] + entry[k + one] * x[column[k + one]]
         k += one + one
     return total + entry[k] * x[column[k]] if k < end else total
 
@@ -81,14 +83,16 @@ def backup(
 
 @kernel(inline=True)
 def draw_outcome(indptr: Array, cumulative: Floats, row: int, uniform: float) -> int:
-    """The index of the outcome that a uniform number in [0, 1) selects, by bisection."""
+    """The index of the outcome that a uniform number in [0, 1) selects."""
     low, high = np.int64(indptr[row]), np.int64(indptr[row + 1]) - 1
-    while low < high:
+    while high - low > _COUNTED:
         middle = (low + high) >> 1
         if uniform < cumulative[middle]:
             high = middle
         else:
             low = middle + 1
+    for k in range(np.uint64(low), np.uint64(high)):
+        low += uniform >= cumulative[k]
     return low  # type: ignore[return-value]
 
 

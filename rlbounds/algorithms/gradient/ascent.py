@@ -111,7 +111,7 @@ def _climbing(mdp: MDP, rule: Rule, climber: Climber, sampling: Floats) -> tuple
     """A function that takes a number of steps, and the multiply-adds in each."""
     S, A = mdp.n_states, mdp.n_actions
     if S <= _DENSE_STATES and S * A * S <= MAX_DENSE_ENTRIES:
-        P = mdp.transitions.toarray().reshape(S, A, S)
+        P = mdp.transitions.toarray()
         work = S * S * (S + A) + 50 * S * A
         return partial(climb_densely, rule, climber, P, np.array(mdp.R), sampling), work
     present = evaluate(mdp, climber.policy)

@@ -93,6 +93,14 @@ def _simplex_level(points: Floats, s: int) -> float:
     return level
 
 
+@kernel(inline=True)
+def _subtract(matrix: Floats, row: int, factor: float, source: Floats, other: int, start: int) -> None:
+    """Take a multiple of a row of ``source`` from one of ``matrix``, from column ``start`` on."""
+    if factor:
+        for y in range(np.uint64(start), np.uint64(len(matrix))):
+            matrix[np.uint64(row), y] -= factor * source[np.uint64(other), y]
+
+
 @kernel
 def climb_densely(rule: Rule, climber: Climber, P: Floats, R: Floats, sampling: Floats, steps: int) -> None:
     """Advance ``steps`` times, observing every iterate. One LU gives both the values and the visits.
@@ -109,16 +117,14 @@ def climb_densely(rule: Rule, climber: Climber, P: Floats, R: Floats, sampling: 
             for a in range(A):
                 p = climber.policy[s, a]
                 v[s] += p * R[s, a]
-                for y in range(S):
-                    lu[s, y] -= rule.gamma * p * P[s, a, y]
+                _subtract(lu, s, rule.gamma * p, P, s * A + a, 0)
         for k in range(S):
             visits[k] /= lu[k, k]
             for s in range(k + 1, S):
                 factor = lu[s, k] = lu[s, k] / lu[k, k]
                 v[s] -= factor * v[k]
                 visits[s] -= lu[k, s] * visits[k]
-                for y in range(k + 1, S):
-                    lu[s, y] -= factor * lu[k, y]
+                _subtract(lu, s, factor, lu, k, k + 1)
         for k in range(S - 1, -1, -1):
             for y in range(k + 1, S):
                 v[k] -= lu[k, y] * v[y]
@@ -130,6 +136,6 @@ def climb_densely(rule: Rule, climber: Climber, P: Floats, R: Floats, sampling: 
                 for a in range(A):
                     future = 0.0
                     for y in range(S):
-                        future += P[s, a, y] * v[y]
+                        future += P[s * A + a, y] * v[y]
                     q[s, a] = R[s, a] + rule.gamma * future
             advance(rule, climber, q, visits)

@@ -25,15 +25,16 @@ def _backup(
     for s in range(np.uint64(start), np.uint64(stop)):
         first = np.uint64(s * width)
         held = first + np.uint64(policy[s])
-        floor = reward[held] + gamma * expectation(indptr, next_state, probability, held, v)
-        best, choice, ceiling[held] = -np.inf, held, -np.inf
+        best = floor = reward[held] + gamma * expectation(indptr, next_state, probability, held, v)
+        choice, ceiling[held] = held, -np.inf
         for row in range(first, first + width):
             q = ceiling[row] + rise
             if not q < floor:
                 q = reward[row] + gamma * expectation(indptr, next_state, probability, row, v)
-            q = floor if row == held else q
-            choice = row if q > best else choice  # type: ignore[assignment]
-            ceiling[row], best = q, max(best, q)
+                if q > best or (q == best and row < choice):
+                    best, choice = q, row  # type: ignore[assignment]
+            ceiling[row] = q
+        ceiling[held] = floor
         changed += choice != held
         tv[s], policy[s] = best, choice - first
         low, high, size = min(low, best - v[s]), max(high, best - v[s]), max(size, abs(best))
