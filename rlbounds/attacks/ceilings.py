@@ -12,7 +12,7 @@ from scipy.sparse import vstack
 
 from ..bounds import api_loss
 from ..numerics.arrays import Floats, Mask
-from .landscape import Landscape
+from .landscape import Landscape, entries, quickest
 
 _MOST_ENTRIES, _LONGEST_LAG, _WORK = 400_000, 64, 6e7
 _FEWEST_STEPS, _SWEEPS = 8, 3
@@ -74,8 +74,8 @@ class Ceilings:
     def policy_iteration(self, errors: Floats, iterations: int, initial_loss: Any) -> Floats:
         """Keep a floor under V^π − V*. It decides which actions can follow, and those raise the floor."""
         land, gamma, (rivals, sizes) = self._land, self._land.gamma, self._rivals
-        cost = (len(errors) * land.cost + sizes.nnz) * (2 * _SWEEPS + 4)
-        cost += sum(4 * _SWEEPS * len(errors) * lag.rises.nnz for lag in self._lags(True)[:1])
+        cost = (len(errors) * land.cost + entries(sizes)) * (2 * _SWEEPS + 4)
+        cost += sum(4 * _SWEEPS * len(errors) * entries(lag.rises) for lag in self._lags(True)[:1])
         first = max(iterations - max(int(_WORK / cost), _FEWEST_STEPS), 0)
 
         def limit(k: int) -> Floats:
@@ -147,7 +147,8 @@ class Ceilings:
         count = int(np.clip(_MOST_ENTRIES // land.transitions.nnz, 1, A))
         rivals = np.argsort(-land.advantage[..., 0], axis=1, kind="stable").T[:count]
         rows = (np.repeat(np.arange(S) * A + rival, A) for rival in rivals)
-        return rivals, vstack([abs(land.transitions - land.transitions[own]) for own in rows], format="csr")
+        sizes = vstack([abs(land.transitions - land.transitions[own]) for own in rows], format="csr")
+        return rivals, quickest(sizes)
 
     @cached_property
     def _apart(self) -> Floats:
@@ -158,7 +159,7 @@ class Ceilings:
     def _difference(self) -> Any:
         """P_a − P_*."""
         land, (S, A) = self._land, self._shape
-        return land.transitions - land.transitions[np.repeat(np.arange(S) * A + land.best, A)]
+        return quickest(land.transitions - land.transitions[np.repeat(np.arange(S) * A + land.best, A)])
 
     def _lags(self, is_stationary: bool) -> list[_Lag]:
         return self._both_lags[is_stationary]
@@ -179,19 +180,21 @@ class Ceilings:
         return varying[::-2], stationary[::-2]
 
     def _differences(self) -> Iterator[Any]:
-        land, (S, A), entries = self._land, self._shape, 0
+        land, (S, A), work = self._land, self._shape, 0.0
         chain = land.gamma * land.transitions[np.arange(S) * A + land.best]
-        matrix = self._difference
+        matrix, each = self._difference, chain.nnz / S
+        chain = chain.toarray() if isinstance(matrix, np.ndarray) else chain
         for _ in range(_LONGEST_LAG + 1):
             yield matrix
-            entries += matrix.nnz * chain.nnz / S
-            if entries > 25 * _MOST_ENTRIES:
+            work += entries(matrix) * each
+            if work > 25 * _MOST_ENTRIES:
                 return
             matrix = matrix @ chain
 
     def _affordable(self, lags: list[_Lag], lanes: int) -> int:
         return max(
-            int(_WORK / (lanes * sum(lag.rises.nnz + self._land.cost for lag in lags) + 1)), _FEWEST_STEPS
+            int(_WORK / (lanes * sum(entries(lag.rises) + self._land.cost for lag in lags) + 1)),
+            _FEWEST_STEPS,
         )
 
     def _move(self, lag: _Lag, errors: Floats, boost: Floats, earlier: Floats) -> Floats:

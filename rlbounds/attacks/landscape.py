@@ -13,6 +13,16 @@ _DENSE = 20_000
 """Entries up to which a dense product is quicker than a sparse one."""
 
 
+def quickest(matrix: Any) -> Any:
+    """A sparse matrix, made dense if products with it are then quicker."""
+    return matrix.toarray() if matrix.shape[0] * matrix.shape[1] <= max(_DENSE, 4 * matrix.nnz) else matrix
+
+
+def entries(matrix: Any) -> int:
+    """How many are not 0."""
+    return int(np.count_nonzero(matrix) if isinstance(matrix, np.ndarray) else matrix.nnz)
+
+
 class Landscape:
     """Arrays have a last axis of *lanes*, so that many errors or restarts share each product."""
 
@@ -28,7 +38,7 @@ class Landscape:
         self.noise = 4 * (self.error + float(np.max(q_error + 1e-13 * self.advantage[..., 0])))
         self.best = q.argmax(axis=1)
         self.transitions = P = self.mdp.transitions
-        self._forward = P.toarray() if P.shape[0] * P.shape[1] <= max(_DENSE, 4 * P.nnz) else P
+        self._forward = quickest(P)
         self.cost = P.nnz + P.shape[0] + 2000
         """Of one backup in one lane, in multiply-adds, with its overhead."""
         self._worst: dict[bytes, Floats] = {}

@@ -229,8 +229,8 @@ class GroundTruth:
         """Tv or T^π v, for a v that is known within ``errors``."""
         q, errors = self.numbers.backup(values, errors)
         if policy is not None:
-            averaging = self.mdp.n_actions * UNIT_ROUNDOFF * np.abs(q)
-            return Entries(self.mdp.average(q, policy), self.mdp.average(errors + averaging, policy))
+            averaging, policy = self.mdp.n_actions * UNIT_ROUNDOFF * np.abs(q), self.mdp.as_policy(policy)
+            return Entries(self.numbers.select(q, policy), self.numbers.select(errors + averaging, policy))
         best = q.max(axis=1)
         return Entries(best, np.maximum((q - best[:, None] + errors).max(axis=1), 0))
 
@@ -253,10 +253,10 @@ class GroundTruth:
         mdp = self.mdp
         if not isinstance(estimate, Entries):
             estimate = self.numbers.backup(estimate) if estimate.ndim == 1 else Entries(estimate, 0.0)
-        q = estimate.values
+        q, policy = estimate.values, mdp.as_policy(policy)
         own = self.numbers.roundoff * np.abs(np.where(mdp.available, q, 0))
-        gaps = mdp.average(q.max(axis=1, keepdims=True) - q, policy)
-        most = mdp.average(self.numbers.regrets(Entries(q, np.maximum(estimate.errors, own))), policy)
+        gaps = self.numbers.select(q.max(axis=1, keepdims=True) - q, policy)
+        most = self.numbers.select(self.numbers.regrets(Entries(q, np.maximum(estimate.errors, own))), policy)
         return self.size(gaps, np.maximum(most - gaps, 0), "greedy gap", over)
 
     def is_negligible(self, gap: Measured) -> bool:

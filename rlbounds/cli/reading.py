@@ -63,7 +63,7 @@ def work_file(kind: str, path: Path, reading: dict[str, Any]) -> Any:
 
 def model_files(name: str) -> list[Path]:
     """The file that a MODEL argument names, if it names one."""
-    return [] if name in rb.problems.names() or name.startswith("gym:") else [Path(name)]
+    return [] if name.startswith("gym:") or name in rb.problems.names() else [Path(name)]
 
 
 def named_model(name: str, gamma: str | None, seed: int, **reading: Any) -> "rb.MDP":

@@ -77,13 +77,14 @@ def concentrability(
     later = _reached_later(mdp, first > 0)
     visited = later | (first > 0)
 
-    c, any_step = [], 0.0
+    c, any_step, weights = [], 0.0, np.array([on_states, on_pairs, on_pairs])
     c_pairs = [_largest_ratio(start, np.where(mdp.terminal[:, None] & (data == 0), np.inf, data))]
     for h, settled in islice(_best_chances(mdp), terms + 1):
         reach = first @ h
-        c.append(_largest_ratio(reach, on_states))
-        c_pairs.append(_largest_ratio(second @ h, on_pairs))
-        any_step = max(any_step, _largest_ratio(reach, on_pairs))
+        on_state, on_pair, later_pair = _ratios(np.array([reach, reach, second @ h]), weights).max(axis=1)
+        c.append(on_state)
+        c_pairs.append(later_pair)
+        any_step = max(any_step, float(on_pair))
         if settled:
             break
     # Later terms average the rows of h that can be visited, so those rows cap them.
@@ -148,8 +149,12 @@ def _coverage(mdp: MDP, data: Floats, pairs: bool) -> Floats:
 
 
 def _largest_ratio(mass: Floats, weights: Floats) -> float:
+    return float(_ratios(mass, weights).max())
+
+
+def _ratios(mass: Floats, weights: Floats) -> Floats:
     with np.errstate(divide="ignore", over="ignore"):
-        return float(np.divide(mass, weights, out=np.zeros(mass.shape), where=mass > 0).max())
+        return np.divide(mass, weights, out=np.zeros(mass.shape), where=mass > 0)
 
 
 def _reached_later(mdp: MDP, starts: Mask) -> Mask:

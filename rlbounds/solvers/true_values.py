@@ -156,7 +156,11 @@ class TrueValues:
         if mdp.stored.given_dense and mdp.stored.table.is_dense and np.isfinite(x).all():
             # On a tiny model, building a sparse matrix costs more than all the rest.
             return mdp.gamma * (mdp.P @ x)  # type: ignore[no-any-return]
-        return mdp.gamma * (mdp.transitions @ x).reshape(mdp.R.shape)  # type: ignore[no-any-return]
+        return mdp.gamma * (self._transitions @ x).reshape(mdp.R.shape)  # type: ignore[no-any-return]
+
+    @cached_property
+    def _transitions(self) -> Any:
+        return self.mdp.transitions
 
     @cached_property
     def _reward_errors(self) -> Floats:

@@ -32,9 +32,9 @@ class Formula:
     """1 for an upper bound, −1 for a lower one."""
 
     def shape(self, arguments: Mapping[str, Array]) -> tuple[int, ...]:
-        shapes = {name: x.shape[: x.ndim - self._is_vector(name)] for name, x in arguments.items()}
+        shapes = {name: x.shape[: x.ndim - self._is_vector(name)] for name, x in arguments.items() if x.ndim}
         try:
-            return np.broadcast_shapes(*shapes.values())
+            return np.broadcast_shapes(*shapes.values()) if shapes else ()
         except ValueError:
             listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items() if shape)
             raise ValueError(f"{self.name}: these shapes do not broadcast together: {listed}") from None
@@ -59,8 +59,7 @@ class Formula:
 
     def in_floats(self, arguments: Mapping[str, Array]) -> bool:
         """Whether one call on float arrays can serve: no exact numbers, and no stack of vectors."""
-        stacked = any(self._is_vector(name) and x.ndim > 1 for name, x in arguments.items())
-        return not stacked and all(x.dtype != object for x in arguments.values())
+        return not any(x.dtype.hasobject or (x.ndim > 1 and self._is_vector(n)) for n, x in arguments.items())
 
     def __call__(self, arguments: Mapping[str, Array]) -> Floats:
         """The values, or an error that names a failed condition or a point with no value."""

@@ -60,12 +60,18 @@ class Parameter:
 
     def contains(self, values: Array) -> Mask:
         with np.errstate(invalid="ignore"):
-            inside = values >= self.low if self.ends[0] == "[" else values > self.low
-            inside = inside & (values <= self.high if self.ends[1] == "]" else values < self.high)
-            return np.asarray(inside & (values % 1 == 0) if self.count else inside)
+            return np.asarray(self._contains(values))
+
+    def _contains(self, values: Any) -> Any:
+        inside = values >= self.low if self.ends[0] == "[" else values > self.low
+        inside = inside & (values <= self.high if self.ends[1] == "]" else values < self.high)
+        return inside & (values % 1 == 0) if self.count else inside
 
     def check(self, name: str, value: Any) -> Array:
         """``value`` as an array: of floats, or of objects if it holds Fractions or large integers."""
+        is_plain = isinstance(value, float) or (type(value) is int and abs(value) <= LARGE_INTEGER)
+        if is_plain and not self.vector and self._contains(float(value)):  # ten times as quick as an array
+            return np.array(float(value))
         values = _numbers(name, value)
         if self.vector and (values.ndim == 0 or values.shape[-1] == 0):
             raise ValueError(f"{name} must be a sequence with at least one entry, not {value!r}")

@@ -5,12 +5,12 @@ from math import inf
 from typing import Any
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import logsumexp, stdtrit
+from scipy.special import logsumexp, softmax, stdtrit
 
 from ...numerics.arrays import Floats
 
 FEWEST_ASYMPTOTIC_TRIALS = 30
+_LEAST_LOG_MEAN = -200.0
 _STAKES = np.r_[1 - 2.0**-7, 0.875, 0.75, 2.0 ** -np.arange(1, 14)]
 
 
@@ -80,18 +80,17 @@ def trials_to_rule_out(
 def _lower_limit(values: Floats, level: float) -> float:
     """If values ≥ 0 have mean m, then W(m) = Π(1 − f + f·x/m) has mean 1 for each stake f, and so has its
     average over stakes. By Markov's inequality that reaches 1/level with probability at most ``level``.
-    W falls as m grows, so every m up to the crossing is ruled out.
+    W falls as m grows, so every m up to the crossing is ruled out. ln W is convex in ln m, so Newton's method
+    from below never passes the crossing.
     """
     scale = values.max() or 1.0
-    values = values / scale
-    distinct, repeats = np.unique(values, return_counts=True)
-
-    def surplus(log_mean: float) -> float:
-        gain = distinct / np.exp(log_mean) - 1
-        log_wealth = [repeats @ np.log1p(stake * gain) for stake in _STAKES]
-        return float(logsumexp(log_wealth) + np.log(level / len(_STAKES)))
-
-    least = -200.0
-    if surplus(least) <= 0:
-        return 0.0
-    return float(scale * np.exp(brentq(surplus, least, np.log(values.mean()), xtol=1e-14)))
+    distinct, repeats = np.unique(values / scale, return_counts=True)
+    log_mean, step = _LEAST_LOG_MEAN, inf
+    while step > 1e-14 * max(-log_mean, 1):
+        ratios = distinct / np.exp(log_mean)
+        factors = (1 + stake * (ratios - 1) for stake in _STAKES)
+        log_wealth, falls = np.transpose([(repeats @ np.log(x), repeats @ (ratios / x)) for x in factors])
+        if (surplus := logsumexp(log_wealth) + np.log(level / len(_STAKES))) <= 0:
+            break
+        log_mean += (step := surplus / (softmax(log_wealth) @ (_STAKES * falls)))
+    return float(scale * np.exp(log_mean)) if log_mean > _LEAST_LOG_MEAN else 0.0

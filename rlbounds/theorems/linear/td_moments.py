@@ -21,15 +21,24 @@ def exact_mean(descent: Descent, rule: str, schedule: Schedule, steps: int) -> f
     one, start = np.eye(len(drift)), np.append(descent.start - descent.goal, 1)
     linear, moments = np.kron(drift, one) + np.kron(one, drift), np.kron(start, start)
     if rule == "decaying":
-        for step in schedule(np.arange(steps)):
-            moments += step * (linear @ moments + step * (noise @ moments))
-    else:
-        same, step = np.eye(len(moments)), schedule(0)
-        update = same + step * linear + step**2 * noise
-        if rule == "averaged":
-            return _of_the_average(descent, update, np.kron(one, one + step * drift), moments, steps)
-        moments = np.linalg.matrix_power(update, steps) @ moments
+        return _after_each(schedule(np.arange(steps)), linear, noise, np.outer(start, start))
+    step = schedule(0)
+    update = np.eye(len(moments)) + step * linear + step**2 * noise
+    if rule == "averaged":
+        return _of_the_average(descent, update, np.kron(one, one + step * drift), moments, steps)
+    moments = np.linalg.matrix_power(update, steps) @ moments
     return float(np.trace(moments.reshape(one.shape)[:-1, :-1]))
+
+
+def _after_each(steps: Floats, linear: Floats, noise: Floats, start: Floats) -> float:
+    """M is symmetric, so only one triangle is carried."""
+    row, column = np.triu_indices(len(start))
+    upper, lower = row * len(start) + column, column * len(start) + row
+    both = np.vstack([x[upper][:, upper] + x[upper][:, lower] * (row != column) for x in (linear, noise)])
+    moments = start[row, column]
+    for powers in np.column_stack([steps, steps**2]):
+        moments += powers.dot(both.dot(moments).reshape(2, -1))
+    return float(moments[row == column][:-1].sum())
 
 
 def _expectations(descent: Descent) -> tuple[Floats, Floats]:
