@@ -94,7 +94,7 @@ class WorstCase:
         """
         from ..mdp.requirements import require_mdp
         from ..solvers.true_values import ExactValues, TrueValues
-        from .instances.explanation import Explainer
+        from .instances.explainer import Explainer
         from .instances.instance import Instance
 
         require_mdp(mdp)

@@ -11,10 +11,11 @@ from ..checks.result import Result, Verdict
 from ..checks.theorem import Theorem
 from ..checks.truth import GroundTruth
 from ..proofs.algebra.amounts import exact_number
-from ..proofs.instances.explanation import Explainer, Explanation
+from ..proofs.instances.explainer import Explainer
+from ..proofs.instances.explanation import Explanation
 from ..proofs.loops.explaining import explain_run
 from .dp.greediness import greedy_policies
-from .listing import catalogue
+from .listing import find
 from .proving import proved
 
 MAX_COUNT = 20
@@ -29,7 +30,7 @@ def explain_result(
     None if the theorem has no analysis, or one that needs ``numbers`` or writes out its own iterations; if it
     did not hold or apply; or if the case lacks what was judged.
     """
-    theorem = theorem or catalogue().get(result.name)
+    theorem = theorem or find(result.name)
     if not (theorem and theorem.analysis and work.of == "optimal") or theorem.numbers:
         return None
     if result.verdict not in (Verdict.HOLDS, Verdict.VACUOUS) or not isfinite(result.bound):

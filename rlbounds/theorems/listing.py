@@ -51,7 +51,20 @@ def declared(family: str | None = None) -> tuple[Theorem, ...]:
 @cache
 def catalogue() -> Mapping[str, Theorem]:
     """Every built-in theorem, under the name of each of its bounds and with that bound alone."""
-    return MappingProxyType({b.name: theorem.only(b.name) for theorem in declared() for b in theorem.bounds})
+    return MappingProxyType(
+        {b.name: _alone(theorem, b.name) for theorem in declared() for b in theorem.bounds}
+    )
+
+
+def find(name: str) -> Theorem | None:
+    """``catalogue().get(name)``, which loads no family after the one that has it."""
+    theorems = (theorem for family in FAMILIES for theorem in declared(family))
+    return next((_alone(x, name) for x in theorems if any(b.name == name for b in x.bounds)), None)
+
+
+@cache
+def _alone(theorem: Theorem, name: str) -> Theorem:
+    return theorem.only(name)
 
 
 def kinds_of_evidence(base: type[Evidence] = Evidence) -> dict[str, type[Evidence]]:
@@ -69,8 +82,8 @@ def named(theorem: Theoretical) -> Theorem:
         from ..checks.analysed import stated
 
         return stated(theorem)
-    if theorem not in catalogue():
+    if (found := find(theorem)) is None:
         raise ValueError(
             f"there is no built-in theorem {theorem!r}; there are {', '.join(sorted(catalogue()))}"
         )
-    return catalogue()[theorem]
+    return found

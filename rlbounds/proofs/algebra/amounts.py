@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from math import prod
 from numbers import Rational, Real
 from typing import Any, NamedTuple, TypeVar
@@ -95,6 +95,7 @@ class Factored(NamedTuple):
     factors: list[tuple[list[int], int]]
 
 
+@lru_cache(maxsize=1024)
 def factored(ratio: Ratio) -> Factored:
     """The shape that a paper would print: powers of γ and of 1 − γ apart, and 1 − γ³ for 1 + γ + γ²."""
     gamma, rest = fmpq_poly([0, 1]), fmpq_poly([1, -1])

@@ -14,7 +14,8 @@ from ..algebra.amounts import exact_number
 from ..algebra.ratio import ZERO
 from ..certificate.notation import Text
 from ..certificate.proof import Proof
-from ..instances.explanation import Explainer, Explanation, Slack
+from ..instances.explainer import Explainer
+from ..instances.explanation import Explanation, Slack
 from ..instances.instance import Instance
 from ..language.analysis import Analysis
 from ..language.statement import Form
