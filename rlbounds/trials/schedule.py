@@ -10,14 +10,14 @@ from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
 
 from ..numerics.threads import cores
-from .blocks import Block, Finished, Trial, TrialError, run_block
+from .blocks import Block, Finished, Trial, run_block
 from .grid import Settings
 
 BLOCK_SECONDS = 0.25
 LARGEST_BLOCK = 50_000
 WORTH_WORKERS_SECONDS = 4.0
 """Workers take a second or two to start and to import, so less work than this stays in the process."""
-_EVIDENCE_SECONDS = 0.5
+_EVIDENCE_SECONDS, _LAST_WAIT_SECONDS = 0.5, 2.0
 _WARM_UP_SECONDS = 10.0  # a first trial may spend this long on imports and compiling
 
 
@@ -70,9 +70,9 @@ class Schedule:
             for finished in results:
                 yield self._learn(finished)
         except GeneratorExit:
-            # The blocks in hand may finish: killing workers while loky hands out a block crashes its thread.
-            wanted = False
-            with suppress(TrialError):
+            # Quick blocks may finish: killing workers just as loky hands one out crashes its thread.
+            wanted, parallel.timeout = False, _LAST_WAIT_SECONDS
+            with suppress(Exception):  # the caller has an error of its own
                 deque(results, maxlen=0)
 
     def _blocks(self, workers: int) -> Iterator[Block]:

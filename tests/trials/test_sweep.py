@@ -138,6 +138,18 @@ def test_a_stopped_sweep_finishes_the_trials_in_hand_and_starts_no_more(tmp_path
     assert 2 < len(began) < 1000
 
 
+def test_a_stopped_sweep_does_not_wait_for_slow_trials(tmp_path):
+    def trial(rng, n):
+        if n > 1:
+            time.sleep(60)
+            (tmp_path / "ended").touch()
+        return {f"x{n}": 1}
+
+    with pytest.raises(TrialError, match="earlier trials"):
+        rb.sweep(trial, {"n": range(4)}, workers=2)
+    assert not list(tmp_path.iterdir())
+
+
 @pytest.mark.parametrize(
     ("options", "words"),
     [
