@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 PEERS := .benchmarks-venv
 LOWEST := .lowest-venv
 LEAN ?= .lean/bin/lean
-BENCHMARKS ?= solvers projection plug_in fitted learning exploration logs prover interfaces
+BENCHMARKS ?= solvers projection plug_in fitted learning exploration logs prover interfaces check_command
 STUDIES := $(sort $(wildcard studies/*.py))
 
 .PHONY: report test lowest lint lean figures docs benchmarks

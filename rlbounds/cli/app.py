@@ -2,9 +2,13 @@
 
 import atexit
 import gc
+import os
+import sys
+from contextlib import nullcontext
 
 import typer
 
+from ..numerics.forks import forking, prepared
 from .auditing import audit
 from .calculators import bound, list_names
 from .certifying import certify
@@ -38,6 +42,9 @@ for name, command in {
 
 def main() -> None:
     # The libraries' objects live to the end, and searching them for cycles is a quarter of a run.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
-    app(prog_name="rlbounds")
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # or its idle threads spin on the forks' cores
+    # Until the model is solved another core is idle, and Matplotlib can load there.
+    with forking(), prepared("rlbounds.report.figures") if sys.argv[1:2] == ["check"] else nullcontext():
+        app(prog_name="rlbounds")

@@ -30,8 +30,13 @@ def cores() -> int:
 def _cores_of_process() -> int:
     import joblib  # counts only the cores that a container or an affinity mask allows
 
-    # Workers of joblib set this variable to their share of the machine.
-    return int(min(joblib.cpu_count(), int(os.environ.get("NUMBA_NUM_THREADS", 1 << 20))))
+    return int(min(joblib.cpu_count(), thread_limit()))
+
+
+def thread_limit() -> int:
+    """Workers of joblib set this variable to their share of the machine."""
+    limit = os.environ.get("NUMBA_NUM_THREADS", "")
+    return int(limit) if limit.isdecimal() else 1 << 20
 
 
 @cache

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,8 +11,10 @@ from matplotlib.patches import Circle, FancyArrowPatch
 from matplotlib.path import Path
 from numpy.typing import ArrayLike
 
-from ..mdp import MDP
 from .appearance import COLOURS, INK, axes_or_new, literal, plain_text
+
+if TYPE_CHECKING:
+    from ..mdp import MDP
 
 MAX_STATES, MAX_LABELS = 16, 64
 _LINE = 9.5  # points
@@ -32,6 +34,8 @@ def graph(
     of 1 is left out, and actions that agree in an outcome share its line. A terminal state has two rings
     and no arrow. For a witness ``w``, call ``graph(w.mdp, w.policy, w.functions["V"])``.
     """
+    from ..mdp import MDP  # loads numba, which no other plot needs
+
     if not isinstance(mdp, MDP):
         raise ValueError(f"graph draws an MDP, not {type(mdp).__name__}; for a witness, pass its .mdp")
     S = mdp.n_states

@@ -1,11 +1,15 @@
 """Axes on which nothing vanishes: a log scale keeps a place for 0, and NaN and inf are marked on the edge."""
 
 from collections import Counter
+from functools import cache
 from typing import Any, Literal, get_args
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
 from matplotlib.ticker import FixedLocator, NullLocator
 from matplotlib.transforms import Bbox, offset_copy
 
@@ -127,7 +131,15 @@ def _log_with_zero(ax: Axes, direction: Direction, low: float, least: float, hig
     mark = Line2D(
         [0 if vertical else floor / 2], [floor / 2 if vertical else 0],
         transform=ax.get_yaxis_transform() if vertical else ax.get_xaxis_transform(),
-        marker=r"$\approx$" if vertical else "$/\\!/$", markersize=8, markeredgewidth=0, color=INK,
+        marker=_glyph("≈") if vertical else "$/\\!/$", markersize=8, markeredgewidth=0, color=INK,
         clip_on=False, zorder=4, gid=_BREAK + direction,
     )  # fmt: skip
     ax.add_artist(mark)
+
+
+@cache
+def _glyph(character: str) -> Path:
+    """As a marker. Writing it between dollar signs would first build Matplotlib's math parser."""
+    path = TextPath((0, 0), character, prop=FontProperties(family="DejaVu Sans"), usetex=False)
+    box = path.get_extents()
+    return Path(path.vertices - box.get_points().mean(axis=0), path.codes)

@@ -13,6 +13,7 @@ from ..checks.oracle import Missing
 from ..checks.result import Result
 from ..checks.verdicts import judge_case
 from ..numerics.printing import brief
+from .images import image
 from .pages import page
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ def render(audit: Any) -> str:
         runs = [("this case", on_case), *((row.subject, row) for row in audit)]
         return page(
             "audit.html",
+            image_of=image,
             title=f"Audit of {audit.theorem.name}",
             audit=audit,
             bound=audit.theorem.bound,

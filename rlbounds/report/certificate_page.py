@@ -21,6 +21,7 @@ def certificate_html(
     """A page that needs no other file and no network. The forecast is for half the width, unless given."""
     from .. import plots
     from ..offline.printing import briefly, outward
+    from .images import image
     from .pages import page
 
     summary = _summary(cert)
@@ -29,6 +30,7 @@ def certificate_html(
     with plots.style():
         return page(
             "certificate.html",
+            image_of=image,
             title=title or "A guarantee from logged transitions",
             summary=summary,
             advice=summary.advice.to_dict("records"),

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -20,14 +19,17 @@ from ..checks.promises import Promises
 from ..checks.result import Result, Verdict
 from ..checks.theorem import OBJECTIVES, Theorem
 from ..checks.verdicts import Trials, verdicts
+from ..experiments.ahead import compile_ahead
 from ..mdp import MDP
 from ..mdp.requirements import require_mdp
 from ..numerics.arrays import Seed, count, positive, require_room
-from ..numerics.progress import progress_bar
-from ..theorems import FAMILIES, named
+from ..numerics.compile import is_first_run
+from ..numerics.forks import in_background
+from ..theorems import named
 from ..theorems.listing import Theoretical
+from .families import run_built_in
 from .report import Report
-from .running import Findings, built_in, is_about
+from .running import Findings
 from .users_work import users_work
 
 
@@ -108,6 +110,9 @@ def check(
     promises, generator = Promises(max_loss, max_error, max_step_error, over), np.random.default_rng(rng)
     bare = Case(mdp, {"delta": delta}, horizon=horizon, average=average, of=of)
     truth, chosen = bare.truth, None if theorems is None else [named(each) for each in _listed(theorems)]
+    own_work = (values, q, policy, iterates, q_iterates, policies, evidence, theorems, experiments, only)
+    if is_first_run() and all(x is None for x in own_work) and bare.objective == "discounted":
+        in_background(compile_ahead)
     _require_bounded(bare)
     worst = truth.loss(truth.optimal.policy, over).known  # refuses a bad ``over`` before the long part
     works = users_work(
@@ -158,7 +163,7 @@ def check(
         found = Findings(promises, alone := [each for each in chosen or [] if not _lacks(each, bare)])
         found.judge("the model", bare.repeated(running.trials, running.rng), None, running)
         rest = None if chosen is None else [each for each in chosen if each not in alone]
-        sections = {"The model": found} | _run_built_in(
+        sections = {"The model": found} | run_built_in(
             bare, only, rest, promises, settings, running, progress
         )
         scanned = (bare, int(generator.integers(2**63))) if bare.objective == "discounted" else None
@@ -232,38 +237,3 @@ def _lacks(theorem: Theorem, case: Case) -> str:
     except AssumptionFailed as failure:
         return str(failure) if isinstance(failure, Missing) else ""
     return ""
-
-
-def _run_built_in(
-    bare: Case, only: Any, chosen: Sequence[Theorem] | None, promises: Promises, settings: dict[str, Any],
-    running: Trials, progress: bool,
-) -> dict[str, Findings]:  # fmt: skip
-    """Each experiment has its own random stream, whichever others run."""
-    families, plan = built_in(only), []
-    for (family, experiments), rng in zip(
-        families.items(), np.random.default_rng(running.rng).spawn(len(families)), strict=True
-    ):
-        for experiment, own in zip(experiments, rng.spawn(len(experiments)), strict=True):
-            wanted = chosen is None or any(is_about(experiment, each) for each in chosen)
-            if wanted and bare.objective in experiment.objectives:
-                plan.append((FAMILIES[family], experiment, own))
-    sections = {title: Findings(promises, chosen) for title, _, _ in plan}
-    with progress_bar("Checking", len(plan), show=progress) as update:
-        for title, experiment, rng in plan:
-            update(description=f"Checking {experiment.name}")
-            given = settings | {"setup_rng": rng.spawn(1)[0]}
-            sections[title].run(experiment, bare, given, replace(running, rng=rng), own=False)
-            update(advance=1)
-    unfit = [
-        family
-        for family, experiments in families.items()
-        if experiments and (only or family != "objectives")
-        if not any(bare.objective in each.objectives for each in experiments)
-    ]
-    if chosen is None and unfit:
-        names = "; ".join(FAMILIES[family].lower() for family in unfit)
-        need = "another objective" if bare.objective == "discounted" else OBJECTIVES["discounted"]
-        last = list(sections)[-1] if sections else FAMILIES[unfit[0]]
-        found = sections.setdefault(last, Findings(promises, chosen))
-        found.notes.append(f"These families were left out, as they need {need}: {names}.")
-    return sections

@@ -119,11 +119,11 @@ class Contents(Rows):
 
     def explain(self, row: str | Result) -> Explanation | None:
         """Bound minus measurement, split over the steps of its proof; None if the prover has none for it."""
-        from ..theorems.explaining import explain_result
-
         result = self[row] if isinstance(row, str) else row
         work = next((outcome.work for outcome in self.outcomes if outcome.subject == result.subject), None)
         if work is not None and result not in self._explained:
+            from ..theorems.explaining import explain_result
+
             theorem = next((t for t in self.theorems if result.theorem in t.bounds), None)
             self._explained[result] = explain_result(self.truth, work, result, theorem)
         return self._explained.get(result)

@@ -2,15 +2,16 @@
 
 from base64 import b64encode
 from io import BytesIO
+from itertools import compress
 from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter, NullLocator
+from matplotlib.ticker import FixedLocator, NullLocator
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_WIDE = 1000  # on a log axis that spans this ratio, minor ticks are too crowded to read
+_WIDE = 100  # a log axis that spans this ratio has two labels, and needs no minor ticks
 
 
 def image(figure: Figure) -> str:
@@ -31,12 +32,15 @@ def image(figure: Figure) -> str:
 def _simplify_ticks(axis: Axis) -> None:
     """Powers of ten in plain text, since each of Matplotlib's labels goes through its math parser."""
     low, high = sorted(axis.get_view_interval())
-    if axis.get_scale() == "symlog" or (axis.get_scale() == "log" and high >= 10 * low):
+    if axis.get_scale() == "symlog" or (axis.get_scale() == "log" and high >= _WIDE * low):
         axis.set_major_formatter(lambda value, _: power_of_ten(value))
         axis.set_tick_params(labelfontfamily="DejaVu Sans")  # many fonts lack raised digits
-        axis.set_minor_formatter(NullFormatter())
-        if high >= _WIDE * low:
-            axis.set_minor_locator(NullLocator())
+        axis.set_minor_locator(NullLocator())
+    # A tick is five artists, which are made even if it is out of view or has no label.
+    minor = list(axis.get_minorticklocs())
+    minor = list(compress(minor, axis.get_minor_formatter().format_ticks(minor)))
+    for places, put in (axis.get_majorticklocs(), axis.set_major_locator), (minor, axis.set_minor_locator):
+        put(FixedLocator([x for x in places if low - 1e-10 * abs(low) <= x <= high + 1e-10 * abs(high)]))
 
 
 def power_of_ten(value: float) -> str:

@@ -10,7 +10,6 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..numerics.files import REPORT_FILES, replacing, require_room, write_csv
-from .images import image
 
 
 def number(value: float | None) -> str:
@@ -30,7 +29,7 @@ def page(template: str, **content: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": number, "image": image, "decades": decades}
+    environment.filters |= {"number": number, "decades": decades}
     return environment.get_template(template).render(**content)
 
 

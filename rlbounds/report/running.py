@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -17,20 +16,6 @@ from ..checks.theorem import Theorem
 from ..checks.verdicts import Trials, excused, on_every_run, verdicts
 from ..theorems import declared
 from .contents import Outcome, Section
-
-_RUN_BY_DEFAULT = ("dp", "generative", "fitted", "linear", "gradient", "objectives")
-
-
-def built_in(only: str | Iterable[str] | None) -> dict[str, Sequence[Experiment]]:
-    """The experiments of the chosen families, by family."""
-    wanted = _RUN_BY_DEFAULT if only is None else [only] if isinstance(only, str) else only
-    wanted = list(wanted) if np.iterable(wanted) else []
-    if not wanted or not set(wanted) <= set(_RUN_BY_DEFAULT):
-        raise ValueError(f"only must name some of {', '.join(_RUN_BY_DEFAULT)}, not {only!r}")
-    return {
-        family: import_module(f"..experiments.{family}", __package__).DEFAULTS if family in wanted else ()
-        for family in _RUN_BY_DEFAULT
-    }
 
 
 @dataclass
