@@ -50,14 +50,15 @@ class Ceilings:
         def radius(k: int) -> Floats:
             return gamma**k * initial_error + errors * (1 - gamma**k) / (1 - gamma)  # type: ignore[no-any-return]
 
-        first, boosts = max(iterations - self._affordable(lags, len(errors)), 0), list[Floats]()
-        for k in range(max(first - _LONGEST_LAG, 0), iterations + 1):
-            moves = [self._apart * radius(k)]
-            for lag in (lag for lag in lags if k >= first and lag.steps <= len(boosts)):
-                moves.append(
-                    self._move(lag, errors, np.max(boosts[-lag.steps :], axis=0), radius(k - lag.steps))
-                )
-            boosts.append(self._raised(move := np.min(moves, axis=0)).max(axis=1))
+        first = max(iterations - self._affordable(lags, len(errors)), 0)
+        steps = range(max(first - _LONGEST_LAG, 0), iterations + 1)
+        boosts = np.empty((len(steps), self._shape[0], len(errors)))
+        for done, k in enumerate(steps):
+            move = self._apart * radius(k)
+            for lag in (lag for lag in lags if k >= first and lag.steps <= done):
+                boost = boosts[done - lag.steps : done].max(axis=0)
+                move = np.minimum(move, self._move(lag, errors, boost, radius(k - lag.steps)))
+            boosts[done] = self._raised(move).max(axis=1)
         return self._narrowed(radius(iterations), move)
 
     def residual(self, residuals: Floats) -> Floats:

@@ -4,7 +4,7 @@ import atexit
 import gc
 import os
 import sys
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 
 import typer
 
@@ -43,8 +43,21 @@ for name, command in {
 def main() -> None:
     # The libraries' objects live to the end, and searching them for cycles is a quarter of a run.
     gc.set_threshold(1_000_000)
-    atexit.register(gc.freeze)
+    codes: list[int] = []
+    atexit.register(_leave, codes)
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # or its idle threads spin on the forks' cores
     # Until the model is solved another core is idle, and Matplotlib can load there.
     with forking(), prepared("rlbounds.report.figures") if sys.argv[1:2] == ["check"] else nullcontext():
-        app(prog_name="rlbounds")
+        try:
+            app(prog_name="rlbounds")
+        except SystemExit as stop:
+            codes.append(int(stop.code or 0))
+            raise
+
+
+def _leave(codes: list[int]) -> None:
+    """The libraries' exit handlers have run by now, so there is no need to free each of their objects."""
+    with suppress(OSError, IndexError):
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        os._exit(codes[0])

@@ -11,4 +11,5 @@ def compile_ahead() -> None:
     algorithms.td(coin, [0, 0], [[1], [1]], steps=1, weights=law, rng=0)
     algorithms.empirical_model(coin, 1, rng=0)
     concentrability(coin)
+    algorithms.fvi(coin, [[1], [1]], 1, states=1, next_states=10**6, rng=0)
     algorithms.synchronous_q_learning(coin, 1, rng=0)

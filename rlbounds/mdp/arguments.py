@@ -91,7 +91,7 @@ def indices(values: ArrayLike, size: int | None, name: str) -> Ints:
     valid = (array >= 0) & (array < (2**31 if size is None else size))
     if array.dtype.kind == "f":
         valid &= array == np.floor(array)
-    if not valid.all():
+    if np.count_nonzero(valid) < valid.size:
         where = np.argwhere(~valid)[0].tolist()
         limit = "" if size is None else f" to {size - 1}"
         raise ValueError(
@@ -101,8 +101,8 @@ def indices(values: ArrayLike, size: int | None, name: str) -> Ints:
 
 
 def require_available(mdp: Model, state: Ints, action: Ints, name: str) -> None:
-    usable = np.ravel(mdp.available[state, action])
-    if not usable.all():
+    usable = mdp.available[state, action].ravel()
+    if np.count_nonzero(usable) < usable.size:
         s, a = int(state.flat[usable.argmin()]), int(action.flat[usable.argmin()])
         raise ValueError(
             f"{name} takes action {mdp.actions[a]!r} in state {mdp.states[s]!r}, where it is unavailable"

@@ -19,7 +19,6 @@ from pickle import PicklingError
 from types import FunctionType
 from typing import Any
 
-import joblib
 import numpy as np
 
 from ..numerics.arrays import Seed
@@ -140,6 +139,8 @@ def _described(value: Any) -> Any:
         held += [*value.__code__.co_consts, *(value.__defaults__ or ())]
         plain = [item for item in held if isinstance(item, str | int | float)]
         return [value.__qualname__, value.__code__.co_code.hex(), value.__code__.co_names, plain]
+    import joblib
+
     try:
         return joblib.hash(value)
     except (PicklingError, TypeError) as error:

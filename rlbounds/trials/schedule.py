@@ -6,9 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from joblib import Parallel, delayed, effective_n_jobs
-from joblib.parallel import get_active_backend
-
 from ..numerics.threads import cores
 from .blocks import Block, Finished, Trial, run_block
 from .grid import Settings
@@ -40,8 +37,10 @@ class Schedule:
 
     def run(self, workers: int | None) -> Generator[Finished, None, None]:
         """The remaining blocks, in order."""
-        backend, configured = get_active_backend()
         if workers is None:  # a cluster's backend asks for all its workers by default
+            from joblib.parallel import get_active_backend
+
+            backend, configured = get_active_backend()
             workers = configured or (-1 if backend.default_n_jobs == -1 else None)
         if workers in (None, 1):
             yield from self._here(may_leave=workers is None and cores() > 1)
@@ -59,6 +58,8 @@ class Schedule:
                 return
 
     def _on_workers(self, workers: int) -> Generator[Finished, None, None]:
+        from joblib import Parallel, delayed, effective_n_jobs
+
         # Without max_nbytes=None, large arrays would reach workers read-only, and trials could tell.
         parallel = Parallel(workers, return_as="generator", batch_size=1, max_nbytes=None)
         wanted = True

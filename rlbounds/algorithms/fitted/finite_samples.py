@@ -52,8 +52,10 @@ def state_data(mdp: MDP, mu: Floats, n: int, m: int, reuse: bool, rng: np.random
 
     def fresh(states: Ints) -> Callable[[Floats], Floats]:
         def block(part: Ints, discounted: Floats) -> Any:
-            digits = rng.integers(2**64, size=-(-len(part) * each // 4), dtype=np.uint64).view(np.uint16)
-            return _best_means(*model, mdp.n_actions, discounted, part, m, digits, stream)
+            best, words = np.full(len(part), -np.inf), -(-len(part) * each // 4)
+            digits = rng.integers(2**64, size=words, dtype=np.uint64).view(np.uint16) if each else None
+            _best_means(*model, mdp.n_actions, discounted, part, m, digits, stream, best)
+            return best
 
         return lambda v: np.concatenate(
             [block(states[i : i + step], mdp.gamma * v) for i in range(0, n, step)]
@@ -106,10 +108,11 @@ def _kept_backups(mdp: MDP, states: Ints, m: int, rng: np.random.Generator) -> C
 @kernel
 def _best_means(
     indptr: Array, next_state: Array, probability: Floats, reward: Floats, cumulative: Floats,
-    n_actions: int, discounted: Floats, states: Ints, m: int, digits: Array, stream: Array,
-) -> Floats:  # fmt: skip
-    """Each state's best mean of ``m`` sampled backups for every action."""
-    best, local, used = np.full(len(states), -np.inf), stream.copy(), 0
+    n_actions: int, discounted: Floats, states: Ints, m: int, digits: Array | None, stream: Array,
+    best: Floats,
+) -> None:  # fmt: skip
+    """Each state's best mean of ``m`` sampled backups. With no ``digits``, single draws are not compiled."""
+    local, used = stream.copy(), 0
     counts, backups = np.empty(_SHORT_ROW), np.empty(_SHORT_ROW)
     for i in range(len(states)):
         for row in range(states[i] * n_actions, (states[i] + 1) * n_actions):
@@ -123,7 +126,7 @@ def _best_means(
             total = 0.0
             if size == 1:
                 total = m * backups[0]
-            elif m <= _FEW_SAMPLES and size <= _SHORT_ROW:
+            elif digits is not None and size <= _SHORT_ROW:
                 total = _drawn_total(cumulative, start, size, backups, digits, used, m, local)
                 used += m
             else:
@@ -133,7 +136,6 @@ def _best_means(
             best[i] = max(best[i], total / m)
     for k in range(len(local)):
         stream[k] = local[k]
-    return best
 
 
 @kernel(inline=True)

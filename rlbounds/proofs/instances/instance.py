@@ -120,7 +120,7 @@ class Instance(Run):
             array = np.where(self.truth.mdp.available, array, -np.inf)
             if (tau := self.temperature * soft) > 0:
                 array = tau * logsumexp(array / tau, axis=1)
-        return np.max(array, keepdims=True).item()
+        return array.max(keepdims=True).item()
 
     def _transition_error(self) -> Any:
         if not self.truth.exact:

@@ -91,11 +91,13 @@ def _dot(x: Floats, y: Floats) -> float:
 @kernel
 def bicgstab(
     edges: Array, column: Array, entry: Floats, excess: Floats, scale: Floats, b: Floats,
-    reduction: float, max_steps: int,
+    reduction: float, max_steps: int, work: Floats,
 ) -> float:  # fmt: skip
-    """Replace b, of size about 1, by the best x found. Returns the factor by which its residual fell."""
+    """Replace b, of size about 1, by the best x found. Returns the factor by which its residual fell.
+
+    ``work`` is nine rows of zeros like b.
+    """
     S = len(b)
-    work = np.zeros((9, S))
     y, r, shadow, p, best = work[0], work[1], work[2], work[3], work[4]
     ap, ar, t, w = work[5], work[6], work[7], work[8]
     for s in range(S):

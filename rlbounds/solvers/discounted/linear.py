@@ -55,7 +55,8 @@ class LinearSolver:
         """For b = ``chain.reward``. BiCGSTAB sees a preconditioned residual, which can mislead."""
         steps = int(min(max(_KRYLOV_WORK // len(chain.probability), _KRYLOV_STEPS[0]), _KRYLOV_STEPS[1]))
         x, aim = chain.reward.copy(), FINEST if self.misled else reduction
-        failed = not bicgstab(*split(*chain[:3], chain.gamma), x, aim, steps) <= max(reduction, 0.1)
+        reached = bicgstab(*split(*chain[:3], chain.gamma), x, aim, steps, np.zeros((9, len(x))))
+        failed = not reached <= max(reduction, 0.1)
         if reduction <= FINE and not failed:
             backed_up = np.empty_like(x)
             step(chain, x, backed_up)
