@@ -13,7 +13,7 @@ from zipfile import ZipFile
 from timing import duration, header, row
 
 ROOT, RELEASE = Path(__file__).parents[1], "277b25a"
-MODELS = ["gym:FrozenLake8x8-v1", "gym:Taxi-v4"]
+MODELS = ["gym:FrozenLake8x8-v1"]
 FIRST_RUNS, LATER_RUNS = 3, 3
 
 
