@@ -40,7 +40,7 @@ def finite_array(values: ArrayLike, name: str) -> Floats:
         array = np.array(values, dtype=np.float64, order="C")
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be an array of real numbers: {error}") from None
-    if np.count_nonzero(np.isfinite(array)) < array.size:  # on a small array, all() takes five times as long
+    if np.count_nonzero(np.isfinite(array)) < array.size:  # on a small array, all() takes over twice as long
         where = np.argwhere(~np.isfinite(array))[0].tolist()
         raise ValueError(f"{name}{where or ''} is {array[tuple(where)]}; it must be finite")
     return array
